@@ -144,6 +144,14 @@ Resources:
               - Fn::GetAtt: [NodeRole, Arn]
               - Fn::GetAtt: [EmrRole, Arn]
               - Fn::GetAtt: [ServerlessRole, Arn]
+          - Sid: ServerlessInASubnet
+            Effect: Allow
+            Action: ec2:CreateNetworkInterface
+            Resource:
+              Fn::Sub: arn:${AWS::Partition}:ec2:*:*:network-interface/*
+            Condition:
+              StringEquals:
+                aws:CalledViaLast: ops.emr-serverless.amazonaws.com
           - Sid: FirstUseInTheAccount
             Effect: Allow
             Action: iam:CreateServiceLinkedRole

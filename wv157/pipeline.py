@@ -8,7 +8,7 @@ from typing import Any
 
 from wv157 import __version__
 from wv157.config.run import RunSettings, StageName
-from wv157.errors import Wv157Error
+from wv157.errors import ConfigError, Wv157Error
 from wv157.evaluate.run import check_sets
 from wv157.progress import Progress, silent
 from wv157.report.page import render_report
@@ -22,7 +22,7 @@ from wv157.stages.run import Run
 from wv157.stages.tokens import tokenize
 from wv157.stages.vectors import train_vectors
 from wv157.stats import RunStats
-from wv157.storage import Storage, redact, scratch_dir
+from wv157.storage import Storage, is_local, redact, scratch_dir
 
 _SECTIONS_OF: dict[StageName, set[str]] = {
     "corpus": {"lang", "preset", "sources", "lid", "corpus"},
@@ -35,6 +35,8 @@ def run(settings: RunSettings, progress: Progress = silent) -> RunStats:
     """Bring `settings.out` up to date. Raises a `Wv157Error` unless every stage succeeds."""
     storage = Storage(settings.storage)
     output = Output(settings.out, storage)
+    if is_local(output.root) and storage.exists(output.root):
+        raise ConfigError(f"--out {settings.out}: is a file, and needs to be a folder")
     with scratch_dir() as scratch:
         stages: dict[StageName, Callable[[Run], None]] = {"tokens": tokenize, "vectors": _vectors}
         if "vectors" in settings.stages:

@@ -53,7 +53,7 @@ def test_flags_win_over_the_file_and_both_over_the_preset(tmp_path):
         (b"[train]\ndimm = 3", "unknown setting 'dimm'"),
         (b"dim = 3", r"'dim' belongs under \[train\]"),
         (b"train = 3", r"write \[train\]"),
-        (b"[train]\ndim = 0", "dim = 0"),
+        (b"[train]\ndim = 0", "--dim 0"),
         (b"[train]\nmin_count = 1\nmin-count = 2", "set twice"),
         (b"[train\n", "not valid TOML.*line 1"),
         ("lang = 'br'".encode("utf-16"), "not UTF-8"),

@@ -98,23 +98,29 @@ def test_a_login_page_in_place_of_a_set_is_neither_scored_nor_cached(mirror, sto
 
 def test_a_failing_host_costs_a_run_two_requests_and_a_note(mirror, lee_bin, storage):
     mirror.failure = 503
-    scores, neighbors, notes = assess(lee_bin, "fr", EvaluationSettings(sets_mirror=mirror.url), storage)
-    assert scores == [] and neighbors
-    assert len(notes) == 1 and "questions-words-fr.txt" in notes[0] and "503" in notes[0]
+    found = assess(lee_bin, "fr", EvaluationSettings(sets_mirror=mirror.url), storage)
+    assert found.scores == [] and found.neighbors and not found.complete
+    (note,) = found.notes
+    assert "questions-words-fr.txt" in note and "503" in note
     assert len(mirror.requests) == 2
 
 
 def test_known_sets_can_be_turned_off(mirror, lee_bin, storage):
-    scores, _, notes = assess(
-        lee_bin, "fr", EvaluationSettings(known_sets=False, sets_mirror=mirror.url), storage
-    )
-    assert scores + notes + mirror.requests == []
+    found = assess(lee_bin, "fr", EvaluationSettings(known_sets=False, sets_mirror=mirror.url), storage)
+    assert found.scores + found.notes + mirror.requests == []
+
+
+def test_a_title_in_a_set_is_no_reason_to_score_again(lee_bin, saved, storage):
+    own = saved("My questions\nhe his she her\n", "own.txt")
+    found = assess(lee_bin, "en", EvaluationSettings(analogies=(f"en={own}",), known_sets=False), storage)
+    assert found.notes and found.complete
 
 
 def test_a_run_scores_english_without_downloads_and_on_its_own_sets(lee_bin, saved, storage):
     own = saved("he his she her\n", "own.txt")
     settings = EvaluationSettings(analogies=(f"English={own}", "cy=other.txt"), sets_mirror=CLOSED_PORT)
-    scores, neighbors, notes = assess(lee_bin, "en", settings, storage)
+    found = assess(lee_bin, "en", settings, storage)
+    scores, neighbors, notes = found.scores, found.neighbors, found.notes
     assert [(score.name, score.metric) for score in scores] == [
         ("questions-words.txt", "accuracy"),
         ("wordsim353.tsv", "spearman"),

@@ -29,3 +29,13 @@ def test_too_little_to_rank_gives_no_correlation(pairs, ratings):
     vectors = WordVectors(["a", "b", "c"], np.array([[1, 0], [1, 1], [0, 1]], np.float32))
     result = score_similarity(vectors, RatedPairs("test", pairs, ratings, []))
     assert (result.spearman, result.pearson) == (None, None)
+
+
+def test_a_decimal_comma_that_splits_a_later_rating_is_reported(saved, storage):
+    (note,) = read_similarity(saved("cat,dog,7\nsun,moon,6,5\n", "pairs.csv"), storage).notes
+    assert "several columns of numbers" in note
+
+
+def test_a_word_of_several_syllables_is_found_as_the_tokeniser_spells_it():
+    vectors = WordVectors(["học_sinh", "trường"], np.eye(2, dtype=np.float32))
+    assert score_similarity(vectors, RatedPairs("test", [("học sinh", "trường")], [1], [])).covered == 1

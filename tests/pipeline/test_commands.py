@@ -1,14 +1,17 @@
 """The pipeline as users start it, each in a JVM of its own."""
 
 import os
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import fasttext
+import psutil
 import pytest
 
-from tests.pipeline.web import assert_accounted, corpus
+from tests.pipeline.web import assert_accounted, corpus, crawl_file
 from wv157.stats import parse_stats
 
 pytestmark = pytest.mark.spark
@@ -51,3 +54,22 @@ def test_spark_submit_turns_real_files_into_corpora_and_vectors(data, lid176, tm
     for code, word in {"en": "the", "de": "und", "ru": "и", "ltg": "ir"}.items():
         assert word in fasttext.load_model(str(tmp_path / f"vectors/{code}.bin")).words
         assert stats.languages[code].vectors
+
+
+@pytest.mark.parametrize("moment", ["Spark starts", "a task reads"])
+def test_ctrl_c_prints_one_line_and_leaves_nothing_behind(site, lid176, tmp_path, moment):
+    site.add_crawl("CC-MAIN-2026-43", [crawl_file(0)])
+    site.fail("*.wet.gz", "stall")
+    flags = ["--crawl", "CC-MAIN-2026-43", "--crawl-url", site.sources["crawl_url"], "--lid-model", lid176]
+    command = [sys.executable, "-m", "wv157", "run", "--out", tmp_path / "out", "--until", "corpus", *flags]
+    with psutil.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}, stderr=subprocess.PIPE) as process:
+        while not (process.children() if moment == "Spark starts" else site.asked("*.wet.gz")):
+            assert process.poll() is None
+            time.sleep(0.05)
+        started = process.children(recursive=True)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=60)[1].strip() == b"wv157: interrupted"
+    assert process.returncode == 130
+    _, alive = psutil.wait_procs(started, timeout=20)
+    assert all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
+    assert not list(tmp_path.glob("wv157-spark-*.log"))

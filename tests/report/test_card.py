@@ -28,9 +28,16 @@ def test_a_card_names_no_private_folder(three):
     three.settings["lid"]["lid_model"] = "/home/secret name/own.bin"
     three.settings["out"] = "/home/secret/out"
     three.languages["br"].notes = ["/home/secret name/set.txt: left out line 3 (expected four words)"]
+    three.settings["lid"]["lid_profile"] = "/data/10:00/Secret, J/secret/profile"
+    three.settings["lid"]["lid_verifier"] = "https://secret.example/verifier"
     card = render_card(three, "br")
-    assert "secret" not in card and "name/" not in card
+    assert "secret" not in card.lower() and "name/" not in card
     assert "one.wet.gz" in card and "own.bin" in card
+
+
+def test_a_card_gives_the_command_that_tokenises_as_the_run_did(three):
+    three.settings["tokens"] = {"lowercase": True, "max_token_length": 100, "apostrophes": "moses"}
+    assert "`wv157 tokenize --lang br --lowercase --apostrophes moses`" in render_card(three, "br")
 
 
 def test_web_text_is_no_markup(filled_with):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.fixtures import gcs, s3, site, storage  # noqa: F401
+from tests.support.fixtures import closed_port, gcs, s3, site, storage  # noqa: F401
 
 
 @pytest.fixture(params=["local", "s3", "gs"])

@@ -208,3 +208,16 @@ def test_scratch_space_is_sparks(tmp_path, monkeypatch):
     with scratch_dir() as folder:
         assert folder.parent == tmp_path
     assert not folder.exists()
+
+
+def test_the_working_folders_name_is_no_pattern_and_hides_nothing(storage, tmp_path, monkeypatch, caplog):
+    folder = str(tmp_path / ".cache" / "run[1]")
+    fill(storage, folder, "tokens/a.txt", "tokens/_b.txt")
+    monkeypatch.chdir(folder)
+    assert names(storage.expand("tokens/*.txt"), folder) == ["tokens/a.txt"]
+    assert "_b.txt" in caplog.text
+
+
+def test_an_endpoint_that_is_no_url_is_named():
+    with pytest.raises(ConfigError, match="AWS_ENDPOINT_URL"):
+        Storage(StorageSettings.model_construct(s3_endpoint="127.0.0.1:9")).exists("s3://bucket/file")

@@ -1,13 +1,14 @@
 import base64
 import random
 import re
-import socket
+from contextlib import contextmanager
 
 import pytest
 
 from wv157.config.storage import StorageSettings
 from wv157.errors import ConfigError, InputError, StorageError
 from wv157.storage import Storage, join, redact, retry, urls
+from wv157.storage.backend import Download, Transient
 
 DATA = random.Random(0).randbytes(400_000)
 
@@ -35,6 +36,20 @@ def test_a_download_resumes_where_it_was_cut_however_often(site):
     assert impatient(retries=1).read(site.put("file", DATA)) == DATA
     ranges = [request.headers.get("Range") for request in site.requests]
     assert ranges[:3] == [None, "bytes=200000-", "bytes=300000-"]
+
+
+def test_a_download_of_unknown_size_resumes_too():
+    class Chunked:
+        @contextmanager
+        def fetch(self, url, start, end):
+            yield Download(iter([DATA[start:]]), start, len(DATA), "v1") if start else cut
+
+    def first_half():
+        yield DATA[:200_000]
+        raise Transient("cut")
+
+    cut = Download(first_half(), 0, None, "v1")
+    assert b"".join(retry.resumed(Chunked(), "file", 0, None, impatient().settings)) == DATA
 
 
 def test_a_server_that_ignores_ranges_still_gives_the_right_bytes(site):
@@ -73,13 +88,6 @@ def test_a_refusal_stops_at_once_with_advice(site, storage):
     with pytest.raises(StorageError, match=r"HTTP 403.*--https-connections"):
         storage.read(site.put("file", DATA))
     assert len(site.requests) == 1
-
-
-@pytest.fixture
-def closed_port():
-    with socket.socket() as reserved:
-        reserved.bind(("127.0.0.1", 0))
-        yield reserved.getsockname()[1]
 
 
 def test_a_host_that_never_answers_is_given_up_in_seconds(closed_port, waits):

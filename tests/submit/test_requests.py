@@ -169,7 +169,7 @@ def test_the_users_spark_properties_win(dry_run, cloud):
         (("emr", "--machine", "t3.micro"), "such as r6i.8xlarge"),
         (("emr", "--machine", "m7g.4xlarge"), "is an aarch64 machine"),
         (("emr", "--conf", "executor.memory"), "spark.KEY=VALUE"),
-        (("emr", "--max-hours", "0"), "max_hours"),
+        (("emr", "--max-hours", "0"), "--max-hours 0"),
         (("emr", "--environment", "venv.tar.gz"), "not an archive from `wv157 submit pack`"),
         (("emr-serverless", "--wikipedia"), "without --subnet"),
         (("emr-serverless", "--region", "eu-west-1"), "without --subnet"),

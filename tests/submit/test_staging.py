@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import tarfile
+import tomllib
 
 import pytest
 
@@ -61,8 +62,30 @@ def test_other_settings_are_staged_under_another_name(dry_run):
     assert [url.endswith(".tar.gz") for url in first & second] == [True]
 
 
-def test_a_dry_run_shows_no_signature(submit):
-    assert "secret" not in submit("emr", "--dry-run", "--text", "https://127.0.0.1/a.txt?signature=secret")
+def test_a_dry_run_shows_no_signature(dry_run):
+    plan = dry_run("emr", "--staging", "s3://private", "--text", "https://127.0.0.1/a.txt?signature=secret")
+    (shown,) = (lines for url, lines in plan["uploads"].items() if url.endswith(".toml"))
+    assert tomllib.loads("\n".join(shown))["sources"]["text"] == ["https://127.0.0.1/a.txt"]
+    assert "secret" not in str(plan)
+
+
+@pytest.mark.parametrize(
+    ("url", "staging", "cause"),
+    [
+        ("https://me:secret@127.0.0.1/a.txt", None, "private folder"),
+        ("https://127.0.0.1/a.txt?signature=secret", "s3://corpora/run", "private folder"),
+        ("gs://texts/a.txt", None, "no credentials"),
+    ],
+)
+def test_an_input_that_would_leak_or_be_out_of_reach_is_refused(url, staging, cause):
+    run = RunSettings.checked({"out": "s3://corpora/run", "sources": {"text": [url]}})
+    with pytest.raises(ConfigError, match=cause):
+        prepare(run, EmrSettings(staging=staging))
+
+
+def test_a_release_without_our_spark_is_refused():
+    with pytest.raises(ConfigError, match="needs Spark"):
+        EmrSettings.checked({"release": "emr-6.15.0"})
 
 
 def test_a_folder_name_stays_text_in_the_step(dry_run):

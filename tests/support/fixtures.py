@@ -1,5 +1,7 @@
 """Fixtures for the loopback servers. A conftest.py imports those that its tests use."""
 
+import socket
+
 import pytest
 
 from tests.support.loopback import QUICK
@@ -36,3 +38,10 @@ def storage(request):
     servers = [name for name in ("s3", "gcs") if name in request.fixturenames]
     endpoints = {f"{name}_endpoint": request.getfixturevalue(name).url for name in servers}
     return Storage(StorageSettings(**QUICK, **endpoints))
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield reserved.getsockname()[1]

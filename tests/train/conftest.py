@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from tests.support.fixtures import s3, storage  # noqa: F401
+from tests.support.fixtures import closed_port, s3, storage  # noqa: F401
 from wv157.config.train import TrainSettings
 from wv157.storage import Storage
 from wv157.train.api import train

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from wv157.config.storage import StorageSettings
 from wv157.config.train import TrainSettings
 from wv157.errors import InputError, StorageError, TrainingError
+from wv157.storage import Storage
 from wv157.train.api import TRAINING_TASK, train
 
 OFTEN = {"epoch": 20, "checkpoint_seconds": 0.005}
@@ -148,3 +150,9 @@ def test_an_output_that_cannot_be_written_fails_before_any_work(fit, tmp_path):
     (tmp_path / "out").write_text("a file where the folder should be")
     with pytest.raises(StorageError, match="cannot be written"):
         fit(text="absent")
+
+
+def test_a_bucket_that_cannot_be_written_fails_before_any_work(closed_port):
+    storage = Storage(StorageSettings(s3_endpoint=f"http://127.0.0.1:{closed_port}", retries=0))
+    with pytest.raises(StorageError, match="s3://bucket/model"):
+        train(["absent"], "s3://bucket/model", TrainSettings(), storage)

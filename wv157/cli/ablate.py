@@ -34,7 +34,7 @@ _SHARED_BY_ALL_RUNGS = ("dim", "ws", "lr", "min_count", "max_vocab", "bucket", "
 def command(
     inputs: tuple[str, ...], crawl: tuple[str, ...], analogies: str, lang: str | None, top: int, **flags: Any
 ) -> None:
-    """Train the paper's ladder of models on your text, and print its table.
+    """Train and score the paper's ladder of models on your text.
 
     The rungs: skip-gram with 3- to 6-grams, 5-grams only, positional CBOW, 10 negatives, 10 epochs,
     crawl text.

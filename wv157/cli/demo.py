@@ -8,7 +8,9 @@ from wv157.cli.bars import progress_bars
 from wv157.cli.summary import print_summary
 
 WORDS = ("three", "Monday", "French", "government", "larger")
-REAL_RUN = "wv157 run --crawl latest --max-files 200 --wikipedia --lang br,cy --out run"
+REAL_RUN = (
+    "wv157 run --crawl latest --max-files 200 --wikipedia --lang br,cy --contact you@example.org --out run"
+)
 
 
 @click.command("demo")

@@ -9,5 +9,5 @@ from wv157.cli.lid_judge import evaluate, predict
 command = click.Group(
     "lid",
     commands=[predict, train, calibrate, evaluate, audit],
-    help="Identify languages: try the filters, train and calibrate an identifier, and check the result.",
+    help="Try, train, calibrate and check the language identification.",
 )

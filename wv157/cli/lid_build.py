@@ -1,6 +1,5 @@
 """`wv157 lid train` and `wv157 lid calibrate`"""
 
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -62,7 +61,7 @@ def _read_trusted(flags: dict[str, Any], progress: Progress) -> dict[str, list[s
 @section_options(LidTrainSettings)
 @section_options(NeuralSettings)
 def train(output: str, arch: str, **flags: Any) -> None:
-    """Train a language identifier on a balanced sample of trusted text.
+    """Train an identifier on a balanced sample of trusted text.
 
     The end of each language's text is held out, for `lid calibrate` to tune on. A transformer's defaults are
     --dim 96, --epoch 3 and --lr 0.001; the flags from --unlabelled on are for it alone.
@@ -87,7 +86,7 @@ def _train_identifier(output: str, settings: LidTrainSettings, flags: dict[str, 
 
     with progress_bars() as progress:
         trusted = _read_trusted(flags, progress)
-    train_identifier(trusted, output, settings, verbose=sys.stderr.isatty())
+        train_identifier(trusted, output, settings, progress)
     click.echo(f"Wrote {output}: {len(trusted):,} languages, {sum(map(len, trusted.values())):,} lines.")
 
 
@@ -123,7 +122,7 @@ def _train_verifier(output: str, settings: NeuralSettings, flags: dict[str, Any]
 )
 @section_options(LidSettings, only=("lid_precision", "lid_recall"))
 def calibrate(model: str | None, out: str, background: tuple[str, ...], **flags: Any) -> None:
-    """Make a profile: each language's filters, tuned on held-out trusted text.
+    """Make a profile of each language's filters. They are tuned on held-out trusted text.
 
     Prints the rule that each language got. Use the profile with `wv157 run --lid-profile`.
     """

@@ -1,8 +1,10 @@
 """The `wv157` command: finds the subcommand, and turns errors into one line and an exit code."""
 
+import difflib
 import importlib
 import logging
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -28,6 +30,13 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return importlib.import_module(f"wv157.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and (close := difflib.get_close_matches(args[0], COMMANDS, 1)):
+            ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]!r}?")
+        return super().resolve_command(ctx, args)
+
 
 @click.group(
     cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
@@ -42,6 +51,17 @@ def _fail(message: str, code: int) -> NoReturn:
     sys.exit(code)
 
 
+def _usage_message(error: click.ClickException, arguments: Sequence[str]) -> str:
+    message = " ".join(error.format_message().split())
+    if isinstance(error, click.NoSuchOption):
+        for argument in arguments:
+            if re.fullmatch(r"-[A-Za-z]{2,}", argument) and argument[:2] == error.option_name:
+                return f"No such option {argument!r}. Long flags take two dashes: see --help."
+    if "unexpected extra argument" in message:
+        return f"{message}. A flag takes one value: quote a glob, or repeat the flag. See --help."
+    return message
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exit codes: 0 done, 1 failed, 2 wrong usage or settings, 130 interrupted."""
     logging.basicConfig(format="wv157: %(message)s")
@@ -51,7 +71,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         error.show()
         sys.exit(2)
     except click.ClickException as error:
-        _fail(" ".join(error.format_message().split()), error.exit_code)
+        _fail(_usage_message(error, sys.argv[1:] if arguments is None else arguments), error.exit_code)
     except click.Abort:
         _fail("interrupted", 130)
     except Wv157Error as error:

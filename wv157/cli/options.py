@@ -1,6 +1,8 @@
 """Flags made from the sections of the settings, so that each is declared once."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
@@ -10,6 +12,7 @@ from pydantic.fields import FieldInfo
 from wv157.config.section import Section, flag_of
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+_OTHER_OPTIONS = "Options"
 
 preset_option = click.option(
     "--preset", type=click.Choice(["paper"]), help="Use the paper's settings in place of our defaults."
@@ -25,14 +28,37 @@ tokens_option = click.option(
 )
 
 
-def section_options(section: type[Section], only: Collection[str] = ()) -> Callable[[Command], Command]:
+class _SectionOption(click.Option):
+    def __init__(self, *arguments: Any, heading: str, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.heading = heading
+
+
+class SectionedCommand(click.Command):
+    """Its help lists the flags under their headings."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        records = defaultdict(list)
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                records[getattr(parameter, "heading", _OTHER_OPTIONS)].append(record)
+        for heading, rows in records.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+
+def section_options(
+    section: type[Section], only: Collection[str] = (), heading: str = _OTHER_OPTIONS
+) -> Callable[[Command], Command]:
     """Give a command one flag per field of `section` (or per field in `only`). Read them with `given`."""
 
     def decorate(command: Command) -> Command:
         for name, field in reversed(section.model_fields.items()):
             flag = flag_of(name, field)
             if flag.name and (not only or name in only):
-                command = _option(flag.name, flag.metavar, f"{section.__name__}_{name}", field)(command)
+                command = _option(flag.name, flag.metavar, f"{section.__name__}_{name}", field, heading)(
+                    command
+                )
         return command
 
     return decorate
@@ -44,7 +70,9 @@ def given(section: type[Section], flags: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None and value != ()}
 
 
-def _option(flag: str, metavar: str | None, key: str, field: FieldInfo) -> Callable[[Command], Command]:
+def _option(
+    flag: str, metavar: str | None, key: str, field: FieldInfo, heading: str
+) -> Callable[[Command], Command]:
     kind: Any = field.annotation
     if get_origin(kind) in (UnionType, Union):
         kind = next(choice for choice in get_args(kind) if choice is not NoneType)
@@ -52,10 +80,12 @@ def _option(flag: str, metavar: str | None, key: str, field: FieldInfo) -> Calla
     if multiple:
         kind = get_args(kind)[0]
     text = field.description or ""
+    option = partial(click.option, cls=_SectionOption, heading=heading)
     if kind is bool:
-        return click.option(f"{flag}/--no-{flag.lstrip('-')}", key, default=None, help=text)
+        text += "" if field.default is None else f"  [default: {'on' if field.default else 'off'}]"
+        return option(f"{flag}/--no-{flag.lstrip('-')}", key, default=None, help=text)
     if get_origin(kind) is Literal:
         kind = click.Choice(get_args(kind))
     if field.default not in (None, ()) and not field.is_required() and not field.default_factory:
         text += f"  [default: {field.default}]"
-    return click.option(flag, key, type=kind, multiple=multiple, metavar=metavar, help=text)
+    return option(flag, key, type=kind, multiple=multiple, metavar=metavar, help=text)

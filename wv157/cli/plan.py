@@ -6,6 +6,7 @@ import click
 from rich.filesize import decimal
 
 from wv157.cli.bars import progress_bars
+from wv157.cli.options import SectionedCommand
 from wv157.cli.run import run_options, settings_from
 from wv157.cli.summary import print_table
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from wv157.plan.projection import Plan
 
 
-@click.command("plan")
+@click.command("plan", cls=SectionedCommand)
 @click.option(
     "--sample",
     type=click.IntRange(min=1),
@@ -46,7 +47,8 @@ def _print(plan: "Plan", wanted: tuple[str, ...]) -> None:
     ]
     print_table(["language", "lines sampled", "lines", "tokens"], rows, range(1, 4))
     if unseen := [code for code in wanted if code not in plan.languages]:
-        click.echo(f"The sample holds no {', '.join(unseen)}: try a larger --sample.")
+        advice = ": try a larger --sample" if plan.sampled_files < plan.files else ""
+        click.echo(f"The sample holds no {', '.join(unseen)}{advice}.")
     click.echo(
         "\nCore-hours: " + ", ".join(f"{stage} {hours:,.3f}" for stage, hours in plan.core_hours.items())
     )

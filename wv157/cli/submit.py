@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from wv157.cli.bars import progress_bars
-from wv157.cli.options import given, section_options
+from wv157.cli.options import SectionedCommand, given, section_options
 from wv157.cli.run import run_options, settings_from
 from wv157.config.submit import ClusterSettings, DataprocSettings, EmrSettings, ServerlessSettings
 
@@ -18,14 +18,14 @@ dry_run_option = click.option(
 
 @click.group("submit")
 def command() -> None:
-    """Run on EMR or Dataproc: pack the environment, upload it and start the job.
+    """Run on EMR or Dataproc. It packs the environment, uploads it and starts the job.
 
     Each cloud's command takes the size of the cluster and all the flags of `wv157 run`. To train on larger
     machines, submit twice: with --until tokens, then with --from vectors.
     """
 
 
-@command.command()
+@command.command(cls=SectionedCommand)
 @dry_run_option
 @section_options(EmrSettings)
 @run_options
@@ -34,7 +34,7 @@ def emr(dry_run: bool, **flags: Any) -> None:
     _submit(EmrSettings, flags, dry_run)
 
 
-@command.command("emr-serverless")
+@command.command("emr-serverless", cls=SectionedCommand)
 @dry_run_option
 @section_options(ServerlessSettings)
 @run_options
@@ -43,7 +43,7 @@ def emr_serverless(dry_run: bool, **flags: Any) -> None:
     _submit(ServerlessSettings, flags, dry_run)
 
 
-@command.command()
+@command.command(cls=SectionedCommand)
 @dry_run_option
 @section_options(DataprocSettings)
 @run_options
@@ -71,11 +71,8 @@ def pack(python: str | None, neural: bool) -> None:
 def _submit(cloud: type[ClusterSettings], flags: Mapping[str, Any], dry_run: bool) -> None:
     from wv157.submit.submission import prepare, start
 
-    values = given(cloud, flags)
-    for name, field in cloud.model_fields.items():
-        if field.is_required() and name not in values:
-            raise click.UsageError(f"Missing option '--{name}'.")
-    submission = prepare(settings_from(flags), cloud.checked(values))
+    cluster = cloud.checked(given(cloud, flags))
+    submission = prepare(settings_from(flags), cluster)
     if dry_run:
         click.echo(json.dumps(submission.describe(), indent=2, ensure_ascii=False))
         return

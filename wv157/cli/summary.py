@@ -5,6 +5,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from wv157.config.run import RunSettings
+from wv157.report.wording import score_value
 from wv157.stats import LanguageStats, RunStats
 from wv157.storage import join
 
@@ -36,6 +37,8 @@ def print_summary(stats: RunStats, settings: RunSettings) -> None:
     funnels = [funnel for language in stats.languages.values() for funnel in language.sources.values()]
     read, kept = sum(funnel.lines_in for funnel in funnels), sum(funnel.kept for funnel in funnels)
     click.echo(f"\n{read:,} lines in = {kept:,} kept + {read - kept:,} dropped")
+    if elsewhere := read - sum(f.lines_in for code in languages for f in languages[code].sources.values()):
+        click.echo(f"{elsewhere:,} of the dropped lines were not identified, or are in other languages")
     if failed := sum(len(source.failed) for source in stats.inputs.values()):
         click.echo(f"{failed} of the input files could not be read whole; a rerun tries them again")
     click.echo(f"Every drop and its reason: {join(settings.out, 'report.html')}")
@@ -57,5 +60,6 @@ def _figures(language: LanguageStats) -> list[str]:
 
 def _outcome(language: LanguageStats) -> str:
     if language.vectors:
-        return f"{language.vectors.vocabulary:,} words"
+        scores = [f"{score.name} {score_value(score)}" for score in language.vectors.scores]
+        return ", ".join([f"{language.vectors.vocabulary:,} words", *scores])
     return "; ".join(language.notes) if _kept(language) else "no text was kept"

@@ -24,7 +24,8 @@ def command(inputs: tuple[str, ...], output: str, preset: str | None, **flags: A
     from wv157.train.reading import find_shards
 
     settings = TrainSettings.checked(given(TrainSettings, flags) | {"min_tokens": 0}, preset)
-    if output.endswith("/") or output.rpartition("/")[2] in ("", ".", ".."):
+    output = output.removesuffix(".bin")
+    if output.rpartition("/")[2] in ("", ".", ".."):
         raise click.BadParameter("it needs a file name, such as vectors/br", param_hint="--output")
     storage = Storage()
     shards = find_shards(inputs, storage, beside=output)

@@ -76,7 +76,7 @@ def text(dumps: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 @section_options(SourceSettings, only=["dump_date", "dumps_url", "max_expansion"])
 @section_options(StorageSettings)
 def sample(wikis: tuple[str, ...], out: str, **flags: Any) -> None:
-    """Build a small corpus of running text for each language, raw and cleaned.
+    """Build a small corpus for each language, raw and cleaned.
 
     Give dumps (files, folders, globs or URLs), or language codes to stream from Wikimedia.
     Reading and downloading stop as soon as a language has enough.

@@ -34,7 +34,7 @@ SECTIONS: Mapping[str, type[Section]] = {
 
 class RunSettings(Section):
     out: Annotated[str, Flag("--out", "OUT")] = Field(
-        min_length=1, description="The output folder: a local path, s3://... or gs://..."
+        min_length=1, description="The output folder: a local path, s3://... or gs://...  [required]"
     )
     lang: Annotated[tuple[str, ...], Flag("--lang", "CODES")] = Field(
         (), description="Keep only these languages, such as br,cy.  [default: all]"

@@ -1,10 +1,18 @@
 """What all sections of the settings share."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+)
 from pydantic.fields import FieldInfo
 
 from wv157.errors import ConfigError
@@ -39,6 +47,14 @@ class Section(BaseModel):
         is_list = get_origin(cls.model_fields[str(info.field_name)].annotation) is tuple
         return (value,) if is_list and isinstance(value, str) else value
 
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _truth_is_no_number(cls, value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        checked = validate(value)
+        if isinstance(value, bool) and not isinstance(checked, bool):
+            raise ValueError("needs a number")
+        return checked
+
     @classmethod
     def checked(cls, values: Mapping[str, Any], preset: str | None = None) -> Self:
         """Build the section, or raise a `ConfigError` that names the first wrong setting."""
@@ -54,4 +70,14 @@ class Section(BaseModel):
         if problem["type"] == "extra_forbidden":
             return f"unknown setting '{name}' (known here: {', '.join(cls.model_fields)})"
         cause = problem["msg"].removeprefix("Value error, ")
-        return f"{name} = {problem['input']!r}: {cause}" if name else cause
+        if name not in cls.model_fields:
+            return cause
+        field, value = cls.model_fields[name], problem["input"]
+        flag = flag_of(name, field).name or name
+        if problem["type"] == "missing":
+            return f"Missing option '{flag}'."
+        if problem["type"] == "string_pattern_mismatch":
+            example = f", such as {field.default}" if isinstance(field.default, str) else ""
+            cause = f"not of the right form{example}"
+        typed = shlex.join(map(str, value if isinstance(value, list | tuple) else [value]))
+        return f"{flag} {typed}: {cause}"

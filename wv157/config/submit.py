@@ -42,8 +42,15 @@ class AwsSettings(ClusterSettings):
         description="AWS region. Common Crawl's bucket is in us-east-1.",
     )
     release: str = Field(
-        "emr-7.13.0", pattern=r"^emr-(spark-)?\d+\.\d+\.\d+$", description="EMR release label."
+        "emr-7.13.0", pattern=r"^emr-(spark-)?\d+\.\d+\.\d+$", description="EMR release label, from 7.0."
     )
+
+    @field_validator("release")
+    @classmethod
+    def _has_our_spark(cls, release: str) -> str:
+        if int(release.rpartition("-")[2].partition(".")[0]) < 7:
+            raise ValueError("wv157 needs Spark 3.5 or later: choose emr-7.0.0 or later")
+        return release
 
 
 class EmrSettings(AwsSettings):

@@ -72,6 +72,8 @@ def export(
     """Write the `top` most frequent words of a `.bin` or `.vec` in `dim` dimensions. `.gz` compresses."""
     if same_file(url, output):
         raise ConfigError(f"{output}: is the model itself; choose another output")
+    if output == "-" or output.endswith((".xz", ".bz2", ".zst", ".zip")):
+        raise ConfigError(f"--output {redact(output)}: name a file, plain or ending in .gz")
     words, vectors, model = read_matrix(url, storage, top, progress)
     if dim is not None and not 0 < dim <= vectors.shape[1]:
         raise ConfigError(f"--dim {dim}: {redact(url)} has {vectors.shape[1]} dimensions")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import regex
+from pydantic import BaseModel
 
 from wv157 import languages
 from wv157.config.evaluation import EvaluationSettings
@@ -13,11 +14,17 @@ from wv157.evaluate.vectors import WordVectors, load_vectors
 from wv157.stats import Score
 from wv157.storage import Storage, redact
 
-Neighbors = dict[str, list[tuple[str, float]]]
-
 _SHOWN_WORDS = 12
 _SHOWN_NEIGHBORS = 8
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d'’_-]*")
+
+
+class Assessment(BaseModel):
+    scores: list[Score]
+    neighbors: dict[str, list[tuple[str, float]]]
+    notes: list[str]
+    complete: bool = False
+    """Whether every set could be had."""
 
 
 def check_sets(settings: EvaluationSettings, storage: Storage) -> None:
@@ -31,15 +38,12 @@ def check_sets(settings: EvaluationSettings, storage: Storage) -> None:
         raise ConfigError(str(error)) from None
 
 
-def assess(
-    model_url: str, language: str, settings: EvaluationSettings, storage: Storage
-) -> tuple[list[Score], Neighbors, list[str]]:
+def assess(model_url: str, language: str, settings: EvaluationSettings, storage: Storage) -> Assessment:
     """Scores, some words' neighbours, and notes. A set that cannot be had is a note, never a failure."""
     vectors = load_vectors(model_url, storage, settings.top)
-    sets, notes = _sets(language, settings, storage)
+    sets, missing = _sets(language, settings, storage)
     scores = []
     for found in sets:
-        notes += found.notes
         if isinstance(found, Questions):
             scores.append(_analogy_score(score_analogies(vectors, found, settings.top, language)))
         else:
@@ -51,7 +55,8 @@ def assess(
         word: [(other, round(cosine, 3)) for other, cosine in vectors.neighbors(word, _SHOWN_NEIGHBORS)]
         for word in _telling_words(vectors, language)
     }
-    return scores, neighbors, notes
+    notes = [*missing, *(note for found in sets for note in found.notes)]
+    return Assessment(scores=scores, neighbors=neighbors, notes=notes, complete=not missing)
 
 
 def _analogy_score(result: AnalogyResult) -> Score:

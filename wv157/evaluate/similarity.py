@@ -53,7 +53,7 @@ def read_similarity(url: str, storage: Storage) -> RatedPairs:
         else:
             table.skipped.append(line)
     notes = table.notes()
-    if any(map(_NUMBER.fullmatch, rows[0][1][column + 1 :])):
+    if any(_NUMBER.fullmatch(cell) for _, cells in rows for cell in cells[column + 1 :]):
         notes.append(f"{table.url}: has several columns of numbers; the first after the words is used")
     return RatedPairs(file_name(url), pairs, ratings, notes)
 

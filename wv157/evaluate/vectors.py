@@ -1,5 +1,6 @@
 """The words and vectors of a `.bin` or `.vec` file, and the nearest neighbours among them."""
 
+import os
 import shutil
 import unicodedata
 from collections.abc import Sequence
@@ -79,6 +80,7 @@ class Lexicon:
         """For each row, the row of its most frequent spelling."""
 
     def _key(self, word: str) -> str:
+        word = word.replace(" ", "_")  # As tokenisers join the syllables of a Vietnamese word.
         return unicodedata.normalize("NFC", word if self._keep_case else lower(word, self._language))
 
     def rows(self, items: Sequence[Sequence[str]]) -> np.ndarray:
@@ -100,7 +102,9 @@ def read_matrix(
     """The first `limit` words, their vectors at their own lengths, and the model if it is a `.bin`."""
     name = redact(url)
     if not storage.exists(url):
-        raise ConfigError(f"{name}: no such model file")
+        folder = is_local(url) and os.path.isdir(absolute(url))
+        hint = "is a folder; name a model, such as OUT/vectors/br.bin" if folder else "no such model file"
+        raise ConfigError(f"{name}: {hint}")
     progress(_TASK, 0, None, "words")
     with decompressed(storage.open(url), name) as stream:
         is_bin = stream.read(len(MAGIC)) == MAGIC

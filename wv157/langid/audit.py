@@ -73,7 +73,7 @@ def score_sheet(data: bytes, name: str) -> list[AuditScore]:
         if source not in ("wikipedia", ""):
             marks[language, "crawled"][mark] += 1
     if not any(found["right"] or found["wrong"] for found in marks.values()):
-        raise InputError(f"{name}: no line is marked; put y or n in the column 'correct'")
+        raise InputError(f"{name}: no line is marked; put y or n in the column 'correct (y/n)'")
     return [
         _score(language, sources, found)
         for (language, sources), found in sorted(marks.items())

@@ -8,19 +8,16 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
-import fasttext
-
 from wv157.config.lid import LidTrainSettings
 from wv157.errors import ConfigError, TooLittleText, TrainingError
 from wv157.langid.trusted import split_held_out
+from wv157.model.stock import Diverged, run_stock
 from wv157.progress import Progress, silent
 
 # Short examples give more updates for the same work, and teach the model to decide on little text.
 PIECE_BYTES = 60
 # A small text is repeated up to this many examples a language, or the few epochs would not fit it.
 FEWEST_EXAMPLES = 2_000
-# fastText fills a tenth of its first weights per thread and leaves the rest as it found the memory.
-FEWEST_THREADS = 11
 PILES = 64
 
 
@@ -29,12 +26,8 @@ def train_identifier(
     output: str | Path,
     settings: LidTrainSettings,
     progress: Progress = silent,
-    verbose: bool = False,
 ) -> None:
-    """Write a fastText `.bin` to the local path `output`. Its labels are the keys of `trusted`.
-
-    The library has no progress callback. With `verbose` it draws its own line, with a rate and the time left.
-    """
+    """Write a fastText `.bin` to the local path `output`. Its labels are the keys of `trusted`."""
     if len(trusted) < 2:
         raise ConfigError(f"an identifier needs trusted text in at least two languages, not {len(trusted)}")
     if settings.minn > settings.maxn:
@@ -48,22 +41,22 @@ def train_identifier(
         progress("Sampling examples", 0, 1)
         _write_shuffled(balanced_examples(trusted, settings), examples, settings.seed)
         progress("Sampling examples", 1, 1)
-        _train(examples, model, settings, verbose)
+        _train(examples, model, settings, progress)
         model.replace(output)
 
 
-def _train(examples: Path, model: Path, settings: LidTrainSettings, verbose: bool) -> None:
+def _train(examples: Path, model: Path, settings: LidTrainSettings, progress: Progress) -> None:
+    options = settings.model_dump(exclude={"temperature"}) | {"input": str(examples), "minCount": 50}
     try:
-        trained = fasttext.train_supervised(
-            str(examples),
-            **settings.model_dump(exclude={"temperature"}),
-            minCount=50,
-            thread=max(FEWEST_THREADS, os.cpu_count() or 1),
-            verbose=2 if verbose else 0,
+        run_stock(
+            "train_supervised",
+            options,
+            model,
+            os.cpu_count() or 1,
+            lambda share: progress("Training", share, 1),
         )
-    except RuntimeError as error:
-        raise TrainingError(f"training diverged ({error}): lower --lr from {settings.lr}") from None
-    trained.save_model(str(model))
+    except Diverged:
+        raise TrainingError(f"training diverged: lower --lr from {settings.lr}") from None
 
 
 def balanced_examples(trusted: Mapping[str, Sequence[str]], settings: LidTrainSettings) -> Iterator[str]:

@@ -50,6 +50,9 @@ def read_vec(stream: IO[bytes], name: str, limit: int | None = None) -> tuple[li
     if not 0 < dim < MAX_LINE_BYTES:
         raise InputError(f"{name} is not a .vec file: line {first[0]} is neither `words dim` nor a vector")
 
+    if promised is None and not fields[-1][-1:].isdigit():
+        raise InputError(f"{name} is not a .bin or .vec model: line {first[0]} does not end in a number")
+
     words: list[str] = []
     values = bytearray()  # Grows in place, so the peak is one copy, whatever the first line claims.
     wanted = islice(lines, limit)
@@ -67,9 +70,9 @@ def _lines(stream: IO[bytes], name: str) -> Iterator[_NumberedLine]:
     for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES + 1), b""), 1):
         if len(line) > MAX_LINE_BYTES:
             raise InputError(f"{name} is not a .vec file: line {number} is over {MAX_LINE_BYTES:,} bytes")
+        if b"\0" in line:
+            raise InputError(f"{name} is not a .vec file: line {number} is not UTF-8 text")
         if number == 1:
-            if b"\0" in line:
-                raise InputError(f"{name} is not a .vec file: it is not UTF-8 text")
             line = line.removeprefix(codecs.BOM_UTF8)
         if line := line.strip():
             yield number, line

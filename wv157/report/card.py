@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from wv157 import languages
+from wv157.config.tokens import TokenSettings
 from wv157.report import wording
 from wv157.stats import LanguageStats, RunStats, Vectors
 
@@ -21,7 +22,10 @@ _LICENCES = {
 _SHOWN_ORIGINS = 10
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 # A card is made to be published, so the folders and buckets in it are cut down to their file names.
-_FOLDERS = re.compile(r"(?<![^\s(='\"])(?:(?:s3a?|gs|file)://|~?/(?=\S))[^:,\n]*/")
+_FOLDERS = re.compile(
+    r"(?<![^\s(='\"])(?:(?:s3a?|gs|file|https?)://|~?/(?=\S))"
+    r"(?:(?!: |, (?:[a-z0-9]+:)?/).)*/"  # A path ends before a note's cause, or the next path of a list.
+)
 _DUMP = re.compile(r"([a-z_]+wiki)\b")
 
 
@@ -30,7 +34,7 @@ def render_card(stats: RunStats, language: str) -> str:
     found = stats.languages[language]
     assert found.vectors is not None
     blocks = [
-        *_summary(found.vectors, language, stats.version),
+        *_summary(stats, found.vectors, language),
         *_sources(stats, found, language),
         *_scores(found),
         *_settings(stats, found.vectors),
@@ -42,14 +46,22 @@ def render_card(stats: RunStats, language: str) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _summary(vectors: Vectors, code: str, version: str) -> Iterator[str]:
+def _summary(stats: RunStats, vectors: Vectors, code: str) -> Iterator[str]:
     yield f"# {_text(wording.language_name(code))} word vectors ({_text(code)})"
     dimensions = f" in {_text(vectors.settings['dim'])} dimensions" if "dim" in vectors.settings else ""
     yield (
         f"{vectors.vocabulary:,} words{dimensions}, trained on {vectors.tokens:,} tokens by wv157 "
-        f"{_text(version)}. `{code}.bin` opens in fastText and gensim; `{code}.vec.gz` has the words' "
-        f"vectors as text. Split new text into the same tokens with `wv157 tokenize --lang {code}`."
+        f"{_text(stats.version)}. `{code}.bin` opens in fastText and gensim; `{code}.vec.gz` has the words' "
+        f"vectors as text. Split new text into the same tokens with `{_tokenize_command(stats, code)}`."
     )
+
+
+def _tokenize_command(stats: RunStats, code: str) -> str:
+    command = f"wv157 tokenize --lang {code}"
+    used = TokenSettings.checked(stats.settings.get("tokens", {}))
+    for name, value in used.model_dump(exclude_defaults=True).items():
+        command += f" --{name.replace('_', '-')}" + ("" if value is True else f" {value}")
+    return command
 
 
 def _sources(stats: RunStats, found: LanguageStats, code: str) -> Iterator[str]:

@@ -131,7 +131,7 @@ def _report_stray_text(window: _Window, number: int, found: bool, damage: Damage
     elif found:
         damage.report("the file starts in the middle of a record", "cut_record")
     else:
-        damage.report("not a WET or WARC file: it has no WARC/1.0 line")
+        damage.report("not a WET or WARC file: it has no WARC/1.0 line (plain text goes with --text)")
 
 
 def _read_record(window: _Window, max_bytes: int) -> Record | str:

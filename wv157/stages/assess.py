@@ -1,28 +1,26 @@
 """Scores, neighbours and a card for each trained model."""
 
+import logging
 from functools import partial
 
-from pydantic import BaseModel
-
 from wv157.config.evaluation import EvaluationSettings
-from wv157.evaluate.run import Neighbors, assess
+from wv157.evaluate.run import Assessment, assess
 from wv157.report.card import render_card
 from wv157.stages.filters import folder_digest
 from wv157.stages.output import Output, Step
 from wv157.stages.run import Run
-from wv157.stats import Score
+from wv157.storage import redact
 
-
-class Assessment(BaseModel):
-    scores: list[Score]
-    neighbors: Neighbors
-    notes: list[str]
+log = logging.getLogger(__name__)
 
 
 def assess_models(run: Run) -> None:
     settings = run.settings.evaluation
     models = {code: vectors for code in run.languages() if (vectors := run.stats.languages[code].vectors)}
     entries = [entry.partition("=") for entry in (*settings.analogies, *settings.similarity)]
+    for code, _, url in entries:
+        if code not in models:
+            log.warning("%s is not used: this run has no model of %s", redact(url), code)
     steps = {code: Step(run.output, f"scores/{code}", Assessment) for code in models}
     bases = {
         code: {
@@ -32,8 +30,7 @@ def assess_models(run: Run) -> None:
         }
         for code in models
     }
-    # A note means that a set could not be had, so it is tried again.
-    done = {code: found for code in models if (found := steps[code].result(bases[code])) and not found.notes}
+    done = {code: found for code in models if (found := steps[code].result(bases[code])) and found.complete}
     stale = [code for code in models if code not in done]
     groups = run.tasks(stale, [models[code].vocabulary for code in stale], settings.top) if stale else []
     for group in run.cluster.map("Evaluating", partial(_assess, run.output, settings), groups):
@@ -52,8 +49,8 @@ def assess_models(run: Run) -> None:
 
 
 def _assess(output: Output, settings: EvaluationSettings, languages: list[str]) -> dict[str, Assessment]:
-    assessed = {}
-    for code in languages:
-        scores, neighbors, notes = assess(output.url(f"vectors/{code}.bin"), code, settings, output.storage)
-        assessed[code] = Assessment(scores=scores, neighbors=neighbors, notes=notes)
-    return assessed
+    """From the start of each .vec: a .bin in a bucket would be copied whole, and can be 7 GB."""
+    return {
+        code: assess(output.url(f"vectors/{code}.vec.gz"), code, settings, output.storage)
+        for code in languages
+    }

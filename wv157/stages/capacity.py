@@ -1,5 +1,6 @@
 """What the cluster offers to trainers, read from Spark's settings."""
 
+import logging
 import math
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from wv157.stages.session import machine_memory
 LOCAL_MEMORY_SHARE = 0.8
 # Where a task can ask for its own number of cores.
 _WITH_TASK_PROFILES = ("spark://", "yarn", "k8s://")
+
+log = logging.getLogger(__name__)
 
 
 class Placement(NamedTuple):
@@ -32,6 +35,11 @@ def placement(cluster: Cluster) -> Placement:
     memory = _bytes(overhead) if overhead else None
     if task_cores == 1 and executor_cores > 1 and cluster.master.startswith(_WITH_TASK_PROFILES):
         return Placement(Capacity(max(cluster.cores, executor_cores), executor_cores, memory), True, math.inf)
+    if task_cores == 1 and cluster.cores > 1:
+        log.warning(
+            "Each language will train on one core. For more, set spark.executor.cores (spark-submit "
+            "--executor-cores) to a worker's cores, or run --from vectors with spark.task.cpus set"
+        )
     tasks_per_executor = max(executor_cores // task_cores, 1)
     # Every trainer is to fill its task's slot, so the cluster counts as boundless.
     return Placement(Capacity(1 << 62, task_cores, memory and memory // tasks_per_executor), False, math.inf)

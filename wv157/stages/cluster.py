@@ -16,7 +16,7 @@ from pyspark.resource import ResourceProfileBuilder, TaskResourceRequests
 
 from wv157 import errors
 from wv157.progress import Progress
-from wv157.stages.session import log_path, start_context
+from wv157.stages.session import kept_log, start_context
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -170,6 +170,8 @@ def _task_errors(title: str) -> Iterator[None]:
         text = str(error)
         if ours := re.search(r"^wv157\.errors\.(\w+): (.*)$", text, re.MULTILINE):
             raise getattr(errors, ours[1])(ours[2]) from None
+        if "cancelled job group" in text:  # By job_threads, which raises the real cause.
+            raise
         raised = re.findall(r"^(?!org\.)[\w.]+(?:Error|Exception): .*$", text, re.MULTILINE)
         cause = raised[-1] if raised else error.java_exception.getMessage().splitlines()[0]
-        raise errors.Wv157Error(f"{title} failed: {cause} (see {log_path() or 'the Spark log'})") from None
+        raise errors.Wv157Error(f"{title} failed: {cause} (see {kept_log() or 'the Spark log'})") from None

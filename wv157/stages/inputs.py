@@ -54,6 +54,8 @@ def find_inputs(
     )
     asked = settings.lang or [language.code for language in languages.table().values() if language.published]
     wikis = {unit.language for unit in units if unit.language} | set(asked if sources.wikipedia else ())
+    if not unlabelled and settings.lang and wikis.isdisjoint(settings.lang):
+        raise ConfigError(f"--lang {','.join(settings.lang)}: the dumps are in {', '.join(sorted(wikis))}")
     known = known_languages(model)
     if profile:
         profile.require_identifier(model)
@@ -65,8 +67,11 @@ def find_inputs(
             f"the identifier {Path(settings.lid.lid_model or 'lid.176.bin').name} does not know "
             f"{', '.join(unknown)}: name one that does with --lid-model, or make one with `wv157 lid train`"
         )
-    if "tokens" in settings.stages:
-        require_tokenizers(settings.lang or (known | wikis if unlabelled else wikis))
+    try:
+        if "tokens" in settings.stages:
+            require_tokenizers(settings.lang or (known | wikis if unlabelled else wikis))
+    except ConfigError as error:
+        raise ConfigError(f"{error}, or choose other languages with --lang") from None
 
     dumps = list_dumps(sources, asked, storage) if sources.wikipedia else []
     return Inputs(units, dumps, model, profile, verifier)

@@ -1,10 +1,14 @@
 """Starting Spark: as spark-submit configured it, or else in our own JVM with its noise in a log."""
 
+import atexit
+import logging
 import os
 import re
 import shutil
+import signal
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -42,10 +46,47 @@ def log_path() -> Path | None:
         return None
     descriptor, path = tempfile.mkstemp(prefix="wv157-spark-", suffix=".log")
     os.close(descriptor)
+    atexit.register(_delete_log, path)
     return Path(path)
 
 
+def _delete_log(path: str) -> None:
+    Path(path).unlink(missing_ok=True)
+
+
+def kept_log() -> Path | None:
+    """The log, for a message that names it. It then outlives the process."""
+    atexit.unregister(_delete_log)
+    return log_path()
+
+
+@contextmanager
+def _interrupt_put_off() -> Iterator[None]:
+    """Ctrl-C takes effect after the block, since a half-started JVM would never exit.
+
+    This also undoes PySpark's handler, which writes to the very connection that it has interrupted.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed = []
+    handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
+
+
+def _is_no_interrupt(record: logging.LogRecord) -> bool:
+    """Py4J logs Ctrl-C with a traceback, on the root logger."""
+    return not (record.exc_info and isinstance(record.exc_info[1], KeyboardInterrupt))
+
+
+@_interrupt_put_off()
 def start_context(master: str | None) -> SparkContext:
+    logging.getLogger().addFilter(_is_no_interrupt)
     log = log_path()
     if log is not None:
         _launch_jvm(master, log)
@@ -71,7 +112,10 @@ def start_context(master: str | None) -> SparkContext:
 
 
 def _launch_jvm(master: str | None, log: Path) -> None:
-    if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
+    home = os.environ.get("JAVA_HOME")
+    if home and not Path(home, "bin/java").exists():
+        raise ConfigError(f"JAVA_HOME is {home}, which has no bin/java: set it to a Java 17, or unset it")
+    if not (home or shutil.which("java")):
         raise ConfigError("Spark needs Java 17: install it (apt-get install openjdk-17-jre-headless)")
     conf = SparkConf(loadDefaults=False)
     if "SPARK_DRIVER_MEMORY" not in os.environ:
@@ -85,7 +129,9 @@ def _launch_jvm(master: str | None, log: Path) -> None:
         with _stderr_to(log):
             SparkContext._ensure_initialized(conf=conf)
     except RuntimeError:
-        raise ConfigError(f"Java did not start; Spark needs Java 17. Its output is in {log}") from None
+        raise ConfigError(
+            f"Java did not start: check that it is Java 17, and SPARK_DRIVER_MEMORY if set (see {kept_log()})"
+        ) from None
 
 
 @contextmanager

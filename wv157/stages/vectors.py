@@ -14,6 +14,7 @@ from wv157.stages.schedule import Demand, allot, run_within
 from wv157.stages.tokens import count_files, current_tokens, record_tokens, token_files
 from wv157.stages.trainer_task import REPORT_SECONDS, Trained, TrainerTask
 from wv157.train.api import memory_needed, output_files
+from wv157.train.defaults import thread_count
 
 # They change how a model is trained, but not what was asked for.
 _NOT_IN_BASIS = {"thread", "checkpoint_seconds"}
@@ -95,7 +96,8 @@ def _train(run: Run, where: Placement, demand: Demand, task: TrainerTask, cores:
             f"training needs {demand.memory / 2**30:.1f} GB but a task can have {room / 2**30:.1f}: lower "
             "--max-vocab or --dim, or use larger machines (on a cluster, raise spark.executor.memoryOverhead)"
         )
-    settings = run.settings.train.model_copy(update={"thread": run.settings.train.thread or cores})
+    threads = thread_count(run.settings.train, task.tokens, cores)
+    settings = run.settings.train.model_copy(update={"thread": threads})
     title = f"Training {demand.language}"
     try:
         return run.cluster.run_task(title, partial(task.run, settings), cores if where.per_task else None)

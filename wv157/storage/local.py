@@ -86,6 +86,12 @@ def walk(folder: str, follow_links: bool = False, above: frozenset[str] = frozen
             yield from walk(entry.path, follow_links, above | {real})
 
 
+def absolute_pattern(typed: str) -> str:
+    """Only what the user typed holds wildcards: the working folder may be named `run[1]`."""
+    path = os.path.expanduser(typed.removeprefix("file://"))
+    return os.path.normpath(os.path.join(glob.escape(os.getcwd()), path))
+
+
 def matching(pattern: str) -> list[str]:
     """The files that a glob matches, and those under the folders that it matches."""
     paths: set[str] = set()

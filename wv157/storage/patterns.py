@@ -25,7 +25,8 @@ def visible(pattern: str, urls: Iterable[str]) -> list[str]:
     matched = {
         url: _selects(parts, url.split("/"), False) for url in urls if _selects(parts, url.split("/"), True)
     }
-    if hidden := [url for url, shown in matched.items() if not shown and not _BOOKKEEPING.search(url)]:
+    named = max(fixed_prefix(f"{pattern}/").rfind("/"), 0)  # The user's own folders may start with a dot.
+    if hidden := [url for url, shown in matched.items() if not shown and not _BOOKKEEPING.search(url, named)]:
         log.warning("left out %d files whose names start with _, such as %s", len(hidden), hidden[0])
     return [url for url, shown in matched.items() if shown]
 

@@ -62,12 +62,13 @@ def retried(url: str, settings: StorageSettings, attempt: Callable[[], Result]) 
 def resumed(source: Source, url: str, start: int, end: int | None, settings: StorageSettings) -> Chunks:
     """Exactly the bytes from `start` to `end` of one version of the file, or an error."""
     backoff = Backoff(url, settings, InputError)
-    identity, last = None, end
+    first, last = None, end
     while last is None or start < last:
         try:
             with source.fetch(url, start, end) as download:
-                identity = identity or (download.size, download.version)
-                if identity != (download.size, download.version):
+                first = first or download
+                # A chunked answer has no size, though the answer to a later range has.
+                if first.version != download.version or len({first.size, download.size} - {None}) > 1:
                     raise InputError(f"{redact(url)}: the file changed while it was read")
                 if end is None:
                     last = download.size

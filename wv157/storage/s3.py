@@ -15,7 +15,7 @@ from botocore.config import Config
 
 from wv157 import __version__
 from wv157.config.storage import StorageSettings
-from wv157.errors import StorageError
+from wv157.errors import ConfigError, StorageError
 from wv157.storage.backend import CHUNK, Download, FileInfo, Transient, byte_range, status_error
 from wv157.storage.urls import bucket_and_key, check_allowed, offline, redact
 from wv157.storage.web import connection_fault
@@ -45,7 +45,7 @@ class S3:
             user_agent_extra=f"wv157/{__version__}",
             proxies={} if offline() else None,
         )
-        with _translated("s3://"):
+        with _translated("s3://"), valid_endpoint():
             session = botocore.session.Session()
             if offline():  # the other providers ask a metadata service
                 resolver = session.get_component("credential_provider")
@@ -118,6 +118,15 @@ class S3:
 def _address(url: str) -> dict[str, str]:
     bucket, key = bucket_and_key(url)
     return {"Bucket": bucket, "Key": key}
+
+
+@contextmanager
+def valid_endpoint() -> Iterator[None]:
+    """Around the making of a boto3 client."""
+    try:
+        yield
+    except ValueError as error:
+        raise ConfigError(f"{redact(str(error))} (AWS_ENDPOINT_URL and --s3-endpoint take a URL)") from None
 
 
 @contextmanager

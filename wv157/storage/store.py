@@ -121,14 +121,14 @@ class Storage:
         """
         if not pattern.strip():
             raise ConfigError("a path is empty")
-        pattern = absolute(pattern)
+        typed, pattern = pattern, absolute(pattern)
         with suppress(MissingFile):
             return [self.stat(pattern)]
         if kind(pattern) == "http":
             raise ConfigError(f"{redact(pattern)}: no such file")
         # A folder may have wildcard characters in its own name.
         if is_local(pattern):
-            parts = glob.escape(pattern) if os.path.isdir(pattern) else pattern
+            parts = glob.escape(pattern) if os.path.isdir(pattern) else local.absolute_pattern(typed)
             files = [local.stat(path) for path in patterns.visible(parts, local.matching(parts))]
         else:
             found = {file.url: file for file in self.list(pattern)}
@@ -136,6 +136,8 @@ class Storage:
             if not found and patterns.has_wildcard(pattern):
                 found = {file.url: file for file in self._objects(patterns.fixed_prefix(pattern))}
             files = [found[url] for url in patterns.visible(parts, found)]
+        if not files and is_local(pattern) and os.path.isdir(pattern):
+            raise ConfigError(f"{pattern}: the folder holds no file to read")
         if not files:
             raise ConfigError(f"{pattern}: no such file, and no file in or matching it")
         return files

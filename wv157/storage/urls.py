@@ -11,11 +11,13 @@ _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
 _KINDS = {"file": "local", "s3": "s3", "s3a": "s3", "gs": "gs", "http": "http", "https": "http"}
 # A password may hold a slash that its owner did not escape; a port number is no password.
 _LOGIN = re.compile(r"(://)(?:[^/\s]*@|[^/\s:\[]*:(?!\d+[/?#])\S*@)")
-_QUERY = re.compile(r"(https?://[^?#\n]*)[?#]\S*", re.IGNORECASE)
+_QUERY = re.compile(r"(https?://[^?#\n]*)[?#][^\s\"]*", re.IGNORECASE)
 
 
 def kind(url: str) -> str:
     """Which service holds `url`: local, s3, gs or http."""
+    if slip := re.match(r"(s3a?|gs|https?):/(?!/)", url):
+        raise ConfigError(f"an address starts with {slip[1]}:/ where it needs two slashes: {slip[1]}://")
     match = _SCHEME.match(url)
     scheme = match[1].lower() if match else "file"
     if scheme not in _KINDS:

@@ -8,6 +8,7 @@ import boto3
 from botocore.exceptions import BotoCoreError, ClientError
 
 from wv157.errors import StorageError
+from wv157.storage.s3 import valid_endpoint
 from wv157.storage.urls import check_allowed
 
 
@@ -15,7 +16,9 @@ from wv157.storage.urls import check_allowed
 def aws_client(service: str, region: str) -> Iterator[Any]:
     """A boto3 client whose failures are one line."""
     try:
-        with closing(boto3.Session().client(service, region_name=region)) as client:
+        with valid_endpoint():
+            client = boto3.Session().client(service, region_name=region)
+        with closing(client):
             check_allowed(client.meta.endpoint_url)
             yield client
     except (BotoCoreError, ClientError) as error:

@@ -39,6 +39,10 @@ def check_reach(run: RunSettings, cluster: ClusterSettings, staging: str) -> Non
             raise ConfigError(
                 f"{flag} {url}: the cluster cannot see this machine's files; copy it to a bucket"
             )
+        if kind(url) not in (service, "http"):
+            raise ConfigError(
+                f"{flag} {redact(url)}: the nodes get no credentials for that cloud; copy it to {service}://"
+            )
     if isinstance(cluster, ServerlessSettings) and not cluster.subnet:
         _check_without_internet(run, inputs)
 

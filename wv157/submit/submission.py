@@ -66,6 +66,12 @@ def prepare(run: RunSettings, cluster: ClusterSettings) -> Submission:
     if not named:
         raise ConfigError(f"{name}: not an archive from `wv157 submit pack`, with the name that it gave")
     bundle = make_bundle(run, staging, join(staging, name), named["architecture"])
+    secret = any(redact(text) != text for text in bundle.texts.values())
+    if secret and f"{staging}/".startswith(f"{absolute(run.out)}/"):
+        raise ConfigError(
+            "an address in the settings holds a password or a signature, which would be stored with the "
+            "output: give --staging a private folder outside --out"
+        )
     return Submission(run, cluster, origin, bundle, CLOUDS[type(cluster)].requests(cluster, bundle))
 
 

@@ -11,7 +11,7 @@ from wv157.stats import Vectors
 from wv157.storage import Storage, file_name, join, redact
 from wv157.train.checkpoint import Checkpoint
 from wv157.train.counting import choose_vocabulary, count_shards
-from wv157.train.defaults import MOST_BUCKETS, complete, ngram_lengths, thread_count
+from wv157.train.defaults import MOST_BUCKETS, complete, machine_cores, ngram_lengths, thread_count
 from wv157.train.encoding import encode
 from wv157.train.loop import TRAINING_TASK, Loop
 from wv157.train.publishing import Trained, output_files, publish
@@ -55,7 +55,7 @@ def train(
     vocabulary = choose_vocabulary(counts, settings)
     del counts
     recipe = complete(settings, vocabulary, total_tokens)
-    threads = thread_count(settings, total_tokens)
+    threads = thread_count(settings, total_tokens, machine_cores())
     checkpoint_url = (join(work, file_name(prefix)) if work else prefix) + ".checkpoint"
 
     with encode(shards, vocabulary.words, storage, threads, total_tokens, progress) as text:
@@ -105,14 +105,8 @@ def memory_needed(settings: TrainSettings, vocabulary: int) -> int:
     return _PROCESS_BYTES + _BYTES_PER_WORD * words + 4 * padded(settings.dim) * (2 * words + buckets)
 
 
-class _Abandoned(Exception):
-    pass
-
-
 def _require_writable(prefix: str, storage: Storage) -> None:
     """Find out now, and not after hours of training."""
-    try:
-        with storage.create(prefix + ".bin"):
-            raise _Abandoned
-    except _Abandoned:
-        pass
+    probe = prefix + ".probe"
+    storage.write(probe, b"")
+    storage.delete([probe])

@@ -74,8 +74,11 @@ def ngram_lengths(settings: TrainSettings, default: tuple[int, int]) -> tuple[in
     return min(default[0], maxn) if minn is None else minn, maxn
 
 
-def thread_count(settings: TrainSettings, tokens: int) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def machine_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def thread_count(settings: TrainSettings, tokens: int, cores: int) -> int:
     return settings.thread or min(cores, 1 + tokens // TOKENS_PER_THREAD)
 
 

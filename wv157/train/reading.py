@@ -27,6 +27,8 @@ def read_blocks(url: str, storage: Storage) -> Iterator[bytes]:
 
 def _blocks(stream: BinaryIO, name: str) -> Iterator[bytes]:
     text = stream.read(BLOCK_BYTES)
+    if text.startswith(b"PAR1\x15"):
+        raise InputError(f"{name} is a Parquet file, not tokens: those of a run are in OUT/tokens/")
     # NUL separates tokens, so UTF-16 would pass as a text of single letters.
     if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or text.count(0) > len(text) // 20 + 1:
         raise InputError(f"{name} is not UTF-8 text (is it UTF-16, or binary?)")

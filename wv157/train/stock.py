@@ -1,17 +1,13 @@
-"""`--engine fasttext`: the stock library, on text that we have cleaned, in a process that we can stop."""
+"""`--engine fasttext`: the stock library, on text that we have cleaned."""
 
-import json
-import re
-import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from wv157.errors import TrainingError
 from wv157.model.binfile import read_bin
+from wv157.model.stock import Diverged, run_stock
 from wv157.model.subwords import END_OF_LINE
 from wv157.native import _train
 from wv157.progress import Progress
@@ -24,9 +20,6 @@ from wv157.train.loop import TRAINING_TASK
 from wv157.train.publishing import Trained
 from wv157.train.weights import BLOCK_VALUES
 
-SAFE_THREADS = 11
-"""fastText 0.9.3 has each thread initialise a tenth of the input matrix, rounded down, and leaves the rest
-as it found the memory. Eleven threads cover it all."""
 _PIECE_BYTES = 1 << 20
 
 
@@ -61,27 +54,15 @@ def _write_text(text: EncodedText, vocabulary: Vocabulary, path: Path) -> None:
 def _run(folder: Path, recipe: Recipe, threads: int, tokens: int, progress: Progress) -> None:
     same = ("model", "dim", "ws", "epoch", "lr", "neg", "minn", "maxn", "bucket", "t")
     options = {name: getattr(recipe, name) for name in same}
-    options |= {"input": str(folder / "tokens.txt"), "minCount": 1, "thread": max(threads, SAFE_THREADS)}
-    worker = Path(__file__).with_name("stock_worker.py")
-    command = [
-        sys.executable,
-        "-P",
-        str(worker),
-        json.dumps(options),
-        str(folder / "model.bin"),
-        str(threads),
-    ]
-    last_line, total = "", tokens * recipe.epoch
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
-        try:
-            for line in child.stderr or ():
-                last_line = line.strip() or last_line
-                if done := re.match(r"Progress: *([\d.]+)%", line):
-                    progress(TRAINING_TASK, float(done[1]) / 100 * total, total, "tokens")
-            child.wait()
-        finally:
-            child.kill()
-    if "Encountered NaN" in last_line:
-        raise diverged("a weight became NaN", recipe)
-    if child.returncode:
-        raise TrainingError(f"stock fastText failed with exit code {child.returncode}: {last_line}")
+    options |= {"input": str(folder / "tokens.txt"), "minCount": 1}
+    total = tokens * recipe.epoch
+    try:
+        run_stock(
+            "train_unsupervised",
+            options,
+            folder / "model.bin",
+            threads,
+            lambda share: progress(TRAINING_TASK, share * total, total, "tokens"),
+        )
+    except Diverged:
+        raise diverged("a weight became NaN", recipe) from None

@@ -1,4 +1,4 @@
-"""The process that runs stock fastText: `stock_worker.py OPTIONS_AS_JSON MODEL_PATH CORES`."""
+"""The process that runs stock fastText: `stock_worker.py METHOD OPTIONS_AS_JSON MODEL_PATH CORES`."""
 
 import json
 import os
@@ -12,14 +12,14 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-def main(options: str, path: str, cores: str) -> None:
+def main(method: str, options: str, path: str, cores: str) -> None:
     import fasttext
 
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     # It has more threads than the user asked for (see SAFE_THREADS), so hold it to their number of cores.
     if hasattr(os, "sched_setaffinity") and int(cores) < len(allowed := sorted(os.sched_getaffinity(0))):
         os.sched_setaffinity(0, random.sample(allowed, int(cores)))
-    fasttext.train_unsupervised(**json.loads(options)).save_model(path)
+    getattr(fasttext, method)(**json.loads(options)).save_model(path)
 
 
 if __name__ == "__main__":
