@@ -141,8 +141,8 @@ def test_a_model_without_ngrams_has_no_buckets(fit):
 
 def test_memory_is_bounded_by_the_caps_on_words_and_buckets():
     matrices = 4 * 300 * (2 * 2_000_000 + 2_000_000)
-    assert matrices < memory_needed(TrainSettings(), 10**8) < 1.3 * matrices
-    assert memory_needed(TrainSettings(), 10_000) < 300e6
+    assert matrices < memory_needed(TrainSettings(), 10**8, 10**11) < 1.3 * matrices
+    assert memory_needed(TrainSettings(), 10_000, 10**6) < 300e6
 
 
 def test_context_vectors_are_added_to_known_words_only(fit):

@@ -133,7 +133,7 @@ def test_counts_stay_exact_when_rare_words_are_pruned(tmp_path, monkeypatch):
     # "zlate" is pruned while it is rare, and only then becomes frequent.
     text = "zlate\n" + "".join(f"often w{number}\n" for number in range(2000)) + "zlate\n" * 50
     (tmp_path / "text").write_text(text)
-    counts, tokens = count_shards([str(tmp_path / "text")], TrainSettings(max_vocab=5), Storage(), silent)
+    counts, tokens = count_shards([str(tmp_path / "text")], TrainSettings(max_vocab=5), Storage(), 2, silent)
     assert counts == {"</s>": 2051, "often": 2000, "zlate": 51}
     assert tokens == 6102
 

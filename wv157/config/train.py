@@ -31,7 +31,8 @@ class TrainSettings(Section):
         None,
         ge=0,
         le=32,
-        description="Shortest character n-gram.  [default: 5; 1 for Chinese, Japanese and Korean]",
+        description="Shortest character n-gram.  "
+        "[default: 5; 3 under 10M tokens; 1 for Chinese, Japanese and Korean]",
     )
     maxn: int | None = Field(
         None,

@@ -46,7 +46,8 @@ def train_vectors(run: Run) -> None:
             work=run.output.url(f"_work/training/{code}"),
             storage=run.storage,
         )
-        demand = Demand(code, task.tokens, memory_needed(settings, tokens.words_at_most(settings.min_count)))
+        words = tokens.words_at_most(settings.min_count)
+        demand = Demand(code, task.tokens, memory_needed(settings, words, task.tokens))
         pending[demand] = _Pending(
             step, basis, output_files(f"vectors/{code}", settings, gzip_vec=True), task
         )

@@ -45,7 +45,9 @@ def train(
     _require_writable(prefix, storage)
     reads_twice = counts is None
     if counts is None:
-        counts, total_tokens = count_shards(shards, settings, storage, progress)
+        counts, total_tokens = count_shards(
+            shards, settings, storage, settings.thread or machine_cores(), progress
+        )
     total_tokens = total_tokens or sum(counts.values())
     if total_tokens < settings.min_tokens:
         raise TooLittleText(
@@ -75,7 +77,7 @@ def train(
         )
         if settings.engine == "fasttext":
             with train_stock(text, vocabulary, recipe, threads, progress) as trained:
-                publish(trained, recipe, stats, prefix, gzip_vec, storage, progress)
+                publish(trained, recipe, stats, prefix, gzip_vec, storage, threads, progress)
         else:
             weights = Weights(vocabulary.words, recipe)
             identity = asdict(recipe) | {"text": text.digest}
@@ -87,17 +89,24 @@ def train(
             positions = weights.positions[:, : recipe.dim] if recipe.model == "positional" else None
             blocks = weights.input_blocks(), weights.output_blocks(), weights.vector_blocks()
             publish(
-                Trained(vocabulary, *blocks, positions), recipe, stats, prefix, gzip_vec, storage, progress
+                Trained(vocabulary, *blocks, positions),
+                recipe,
+                stats,
+                prefix,
+                gzip_vec,
+                storage,
+                threads,
+                progress,
             )
             checkpoint.delete()
     stats.seconds = time.monotonic() - started
     return stats
 
 
-def memory_needed(settings: TrainSettings, vocabulary: int) -> int:
+def memory_needed(settings: TrainSettings, vocabulary: int, tokens: int) -> int:
     """Bytes that training takes at most, given the number of words and before their n-grams are known."""
     words = min(vocabulary, settings.max_vocab)
-    minn, maxn = ngram_lengths(settings, (5, 5))
+    minn, maxn = ngram_lengths(settings, tokens)
     ngrams = 6 * words * (maxn - minn + 1) if maxn else 0
     buckets = MOST_BUCKETS if settings.bucket is None else settings.bucket
     if settings.engine == "native" or settings.bucket is None:

@@ -12,6 +12,7 @@ from wv157.native import _train
 from wv157.progress import Progress
 from wv157.storage import Storage
 from wv157.train.reading import read_blocks, require_utf8
+from wv157.train.threads import map_in_order
 
 CANDIDATES_PER_WORD = 10
 FEWEST_CANDIDATES = 1_000_000
@@ -34,7 +35,7 @@ def count_words(lines: Iterable[bytes]) -> dict[str, int]:
 
 
 def count_shards(
-    shards: Sequence[str], settings: TrainSettings, storage: Storage, progress: Progress
+    shards: Sequence[str], settings: TrainSettings, storage: Storage, threads: int, progress: Progress
 ) -> tuple[dict[str, int], int]:
     """The counts of the words that may enter the vocabulary, and the number of tokens."""
     limit = max(FEWEST_CANDIDATES, CANDIDATES_PER_WORD * settings.max_vocab)
@@ -42,8 +43,8 @@ def count_shards(
     total, pruned = 0, False
     for url in shards:
         before, invalid = total, 0
-        for block in read_blocks(url, storage):
-            tokens, dropped = table.count(block)
+        for counted, tokens, dropped in map_in_order(_count_block, read_blocks(url, storage), threads):
+            table.add_counts(counted, new_words=True)
             total += tokens
             invalid += dropped["invalid_utf8"]
             if len(table) > limit:
@@ -54,21 +55,33 @@ def count_shards(
     progress("Counting words", total, total, "tokens")
     if pruned:
         table.keep_most_frequent(2 * settings.max_vocab)
-        table = _recount(table, shards, total, storage, progress)
+        table = _recount(table, shards, total, storage, threads, progress)
     line_ends = {END_OF_LINE: table.count_of(END_OF_LINE)}
     table.keep_most_frequent(settings.max_vocab)
     return table.counts(settings.min_count) | line_ends, total
 
 
+def _count_block(block: bytes) -> tuple[_train.WordTable, int, dict[str, int]]:
+    table = _train.WordTable()
+    tokens, dropped = table.count(block)
+    return table, tokens, dropped
+
+
 def _recount(
-    candidates: _train.WordTable, shards: Sequence[str], total: int, storage: Storage, progress: Progress
+    candidates: _train.WordTable,
+    shards: Sequence[str],
+    total: int,
+    storage: Storage,
+    threads: int,
+    progress: Progress,
 ) -> _train.WordTable:
     """A word that was pruned and came back has lost part of its count."""
     table, done = _train.WordTable(), 0
     table.add_words([END_OF_LINE, *candidates.counts()])
     for url in shards:
-        for block in read_blocks(url, storage):
-            done += table.count(block, new_words=False)[0]
+        for counted, tokens, _ in map_in_order(_count_block, read_blocks(url, storage), threads):
+            table.add_counts(counted, new_words=False)
+            done += tokens
             progress("Counting the frequent words again", done, total, "tokens")
     return table
 

@@ -17,6 +17,8 @@ BUCKETS_PER_NGRAM = 2
 SUBSAMPLED_COUNT = 2000
 CONTEXT_WEIGHT = 0.4
 TOKENS_FOR_CONTEXT_VECTORS = 1_000_000
+# In less text, most words are too rare to learn their forms without the endings that they share.
+TOKENS_FOR_LONG_NGRAMS = 10_000_000
 # More threads than this allows would all be changing the same few rows.
 TOKENS_PER_THREAD = 100_000
 _WORDS_THAT_TELL_THE_SCRIPT = 5000
@@ -45,7 +47,7 @@ class Recipe:
 
 
 def complete(settings: TrainSettings, vocabulary: Vocabulary, tokens: int) -> Recipe:
-    minn, maxn = ngram_lengths(settings, (1, 3) if _has_short_words(vocabulary) else (5, 5))
+    minn, maxn = ngram_lengths(settings, tokens, _has_short_words(vocabulary))
     bucket = _bucket_count(vocabulary, minn, maxn) if settings.bucket is None else settings.bucket
     context_weight = settings.context_weight
     if context_weight is None:
@@ -66,8 +68,9 @@ def architecture(settings: TrainSettings) -> Architecture:
     return settings.model or ("positional" if settings.engine == "native" else "cbow")
 
 
-def ngram_lengths(settings: TrainSettings, default: tuple[int, int]) -> tuple[int, int]:
+def ngram_lengths(settings: TrainSettings, tokens: int, short_words: bool = False) -> tuple[int, int]:
     """A length that the user left open gives way to the one that they set."""
+    default = (1, 3) if short_words else (3, 5) if tokens < TOKENS_FOR_LONG_NGRAMS else (5, 5)
     minn, maxn = settings.minn, settings.maxn
     if maxn is None:
         maxn = max(default[1], minn or 0)

@@ -1,12 +1,11 @@
 """The text as word ids in a scratch file, which every epoch then streams."""
 
 import tempfile
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import IO, TypeVar
+from typing import IO
 
 import xxhash
 
@@ -16,11 +15,7 @@ from wv157.progress import Progress
 from wv157.storage import Storage
 from wv157.storage.scratch import scratch_root
 from wv157.train.reading import read_blocks
-
-# One thread reads and unpacks, and cannot feed more than these.
-MOST_ENCODERS = 8
-
-Result = TypeVar("Result")
+from wv157.train.threads import map_in_order
 
 
 @dataclass
@@ -51,7 +46,7 @@ def encode(
     # The file has no name, so not even a killed run leaves it behind.
     with tempfile.TemporaryFile(dir=folder) as file:
         text = EncodedText(file)
-        for ids, tokens, dropped in _map_in_order(table.encode, blocks, min(threads, MOST_ENCODERS)):
+        for ids, tokens, dropped in map_in_order(table.encode, blocks, threads):
             try:
                 text.size += file.write(ids)
                 file.flush()
@@ -64,16 +59,3 @@ def encode(
         del table
         text.digest = digest.hexdigest()
         yield text
-
-
-def _map_in_order(
-    function: Callable[[bytes], Result], blocks: Iterable[bytes], threads: int
-) -> Iterator[Result]:
-    """Like `Executor.map`, which would read all the blocks first."""
-    with ThreadPoolExecutor(threads) as pool:
-        pending: deque[Future[Result]] = deque()
-        for block in blocks:
-            pending.append(pool.submit(function, block))
-            if len(pending) > 2 * threads:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)

@@ -1,9 +1,13 @@
 """Writes a trained model's files. None appears until all are written, and the .bin appears last."""
 
 import json
+import threading
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
 from typing import IO, Any, cast
 
 import numpy as np
@@ -46,21 +50,25 @@ def publish(
     prefix: str,
     gzip_vec: bool,
     storage: Storage,
+    threads: int,
     progress: Progress,
 ) -> None:
     words, counts = trained.vocabulary.words, trained.vocabulary.counts
-    counted = _row_counter(3 * len(words) + recipe.bucket, progress)
+    rows = _Rows(3 * len(words) + recipe.bucket, progress)
     with ExitStack() as files:
 
         def create(suffix: str) -> IO[bytes]:
             return files.enter_context(storage.create(prefix + suffix))
 
-        matrices = counted(trained.input_blocks), counted(trained.output_blocks)
-        write_bin(create(".bin"), _header(recipe), words, counts, stats.tokens, *matrices)
-        vec = create(".vec.gz" if gzip_vec else ".vec")
+        binary, vec = create(".bin"), create(".vec.gz" if gzip_vec else ".vec")
         if gzip_vec:
             vec = cast(IO[bytes], files.enter_context(igzip.IGzipFile("", "wb", fileobj=vec, mtime=0)))
-        write_vec(vec, words, counted(trained.vector_blocks), recipe.dim)
+        matrices = rows.counted(trained.input_blocks), rows.counted(trained.output_blocks)
+        rows.write(
+            threads,
+            partial(write_bin, binary, _header(recipe), words, counts, stats.tokens, *matrices),
+            partial(write_vec, vec, words, rows.counted(trained.vector_blocks), recipe.dim),
+        )
         if trained.positions is not None:
             offsets = [offset for offset in range(-recipe.ws, recipe.ws + 1) if offset]
             np.savez(create(".positions.npz"), format=FORMAT, offsets=offsets, vectors=trained.positions)
@@ -78,14 +86,24 @@ def _header(recipe: Recipe) -> Header:
     return Header(model="skipgram" if recipe.model == "skipgram" else "cbow", **fields)
 
 
-def _row_counter(total: int, progress: Progress) -> Callable[[Iterable[np.ndarray]], Iterator[np.ndarray]]:
-    done = 0
+class _Rows:
+    """Writes files side by side. An error or Ctrl-C stops each within a block."""
 
-    def counted(blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-        nonlocal done
-        for block in blocks:
+    def __init__(self, total: int, progress: Progress) -> None:
+        self.total, self.progress = total, progress
+        self.done, self.stopped, self.lock = 0, False, threading.Lock()
+
+    def counted(self, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        for block in takewhile(lambda _: not self.stopped, blocks):
             yield block
-            done += len(block)
-            progress("Writing", done, total, "rows")
+            with self.lock:
+                self.done += len(block)
+                self.progress("Writing", self.done, self.total, "rows")
 
-    return counted
+    def write(self, threads: int, *writers: Callable[[], None]) -> None:
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                for job in as_completed(map(pool.submit, writers)):
+                    job.result()
+            finally:
+                self.stopped = True

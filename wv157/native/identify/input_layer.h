@@ -107,19 +107,6 @@ struct InputMatrix {
     }
   }
 
-  // A narrow row of zeros costs less to add than a branch costs to mispredict.
-  template <size_t kDim>
-  void add_if(bool wanted, uint32_t row, float* sum) const {
-    if constexpr (kDim > 0) {
-      static constexpr float kZeros[kDim] = {};
-      const uintptr_t stored = reinterpret_cast<uintptr_t>(rows) + row * sizeof kZeros;
-      const uintptr_t zeros = reinterpret_cast<uintptr_t>(kZeros);
-      add_floats(sum, reinterpret_cast<const void*>(zeros + ((stored - zeros) & -uintptr_t{wanted})), kDim);
-    } else if (wanted) {
-      add<0>(row, sum);
-    }
-  }
-
   template <size_t kDim>
   void prefetch(uint32_t row) const {
     const size_t size = kDim ? kDim * sizeof(float) : row_bytes;

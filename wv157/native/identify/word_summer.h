@@ -42,13 +42,13 @@ class WordSummer {
       extend_hashes(size, length);
       if (length >= minn_) note_buckets(size, length);
     }
-    layer_.kept ? add_kept_ngrams<kDim>(size, words) : add_all_ngrams<kDim>(size, words);
+    layer_.kept ? add_kept_ngrams<kDim>(size, words) : add_all_ngrams<kDim>(size, count, words);
   }
 
  private:
   // Stand-ins for the brackets around a word, since tokens may hold real ones but no separators.
   static constexpr uint8_t kOpen = '\0', kClose = '\n';
-  static constexpr size_t kPrefetchDistance = 16;
+  static constexpr size_t kPrefetchDistance = 32;
   static constexpr uint32_t kNoWord = UINT32_MAX;
 
   struct Addition {
@@ -88,7 +88,8 @@ class WordSummer {
     text_.resize(size);
     additions_.resize(size);
     buckets_.resize(size * lengths_);
-    for (auto* column : {&starts_, &characters_, &widths_, &owners_, &hashes_}) column->resize(size);
+    rows_.resize(size * lengths_);
+    for (auto* column : {&starts_, &characters_, &widths_, &owners_, &hashes_, &ends_}) column->resize(size);
   }
 
   // Lists the own rows of the words that have one.
@@ -193,24 +194,30 @@ class WordSummer {
   // Goes by position, so that the short n-grams, whose rows are in the CPU's cache, are added while the rows
   // of the long ones are on their way from memory.
   template <size_t kDim>
-  void add_all_ngrams(size_t size, const WordArray& words) {
+  void add_all_ngrams(size_t size, size_t count, const WordArray& words) {
     const InputMatrix matrix = layer_.matrix;
     const uint32_t none = layer_.buckets, first_row = layer_.words;
     const uint32_t *owners = owners_.data(), *buckets = buckets_.data();
+    uint32_t* __restrict rows = rows_.data();
+    uint32_t* __restrict ends = ends_.data();  // of each word's rows
     const size_t step = capacity_, end = lengths_ * step;
-    for (size_t i = 0; i < size;) {
-      const uint32_t owner = owners[i];
-      uint32_t rows = 0;
-      with_sum<kDim>(words.at(owner)->sum(), [&](float* sum) {
-        for (; owners[i] == owner; ++i) {
-          for (size_t at = i; at < end; at += step) {
-            matrix.prefetch<kDim>(first_row + buckets[at + kPrefetchDistance]);
-            matrix.add_if<kDim>(buckets[at] != none, first_row + buckets[at], sum);
-            rows += buckets[at] != none;
-          }
+    size_t listed = 0;
+    for (size_t i = 0; i < size; ++i) {
+      for (size_t at = i; at < end; at += step) {
+        rows[listed] = first_row + buckets[at];
+        listed += buckets[at] != none;
+      }
+      ends[owners[i]] = listed;
+    }
+    for (size_t i = 0; i < kPrefetchDistance; ++i) matrix.prefetch<kDim>(rows[i]);
+    for (size_t word = 0, i = 0; word < count; ++word) {
+      words.at(word)->rows += ends[word] - i;
+      with_sum<kDim>(words.at(word)->sum(), [&](float* sum) {
+        for (const size_t last = ends[word]; i < last; ++i) {
+          matrix.prefetch<kDim>(rows[i + kPrefetchDistance]);
+          matrix.add<kDim>(rows[i], sum);
         }
       });
-      words.at(owner)->rows += rows;
     }
   }
 
@@ -231,7 +238,7 @@ class WordSummer {
   const size_t minn_, lengths_;
   size_t capacity_ = 0;
   std::vector<uint8_t> text_;
-  std::vector<uint32_t> starts_, characters_, widths_, owners_, hashes_;
+  std::vector<uint32_t> starts_, characters_, widths_, owners_, hashes_, rows_, ends_;
   std::vector<uint32_t> buckets_;  // [n-gram length][position]
   std::vector<Addition> additions_;
   uint32_t widest_ = 1;

@@ -29,19 +29,26 @@ void add_words(WordTable& table, const nb::iterable& words) {
   for (const nb::handle word : words) table.insert(nb::cast<std::string_view>(word));
 }
 
-nb::tuple count(WordTable& table, const nb::bytes& block, bool new_words) {
+nb::tuple count(WordTable& table, const nb::bytes& block) {
   const std::string_view text = view(block);
   Dropped dropped;
   int64_t tokens = 0;
   {
     const nb::gil_scoped_release release;
     scan(text, dropped, [&](std::string_view token) {
-      const int32_t id = new_words ? table.insert(token) : table.find(token);
-      if (id >= 0) table.count(id)++;
+      table.count(table.insert(token))++;
       tokens++;
     });
   }
   return nb::make_tuple(tokens, by_reason(dropped));
+}
+
+void add_counts(WordTable& table, WordTable& other, bool new_words) {
+  const nb::gil_scoped_release release;
+  for (size_t from = 0; from < other.size(); from++) {
+    const int32_t id = new_words ? table.insert(other.word(from)) : table.find(other.word(from));
+    if (id >= 0) table.count(id) += other.count(from);
+  }
 }
 
 nb::tuple encode(const WordTable& table, const nb::bytes& block) {
@@ -97,7 +104,8 @@ void bind_text(nb::module_& m) {
       .def(nb::init<>())
       .def("__len__", &WordTable::size)
       .def("add_words", add_words)
-      .def("count", count, "block"_a, "new_words"_a = true)
+      .def("count", count)
+      .def("add_counts", add_counts, "other"_a, "new_words"_a)
       .def("encode", encode)
       .def("count_of", count_of)
       .def("keep_most_frequent", keep_most_frequent)
