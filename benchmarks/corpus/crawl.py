@@ -7,12 +7,12 @@ or else repeat an earlier line, as 37% did in the paper's crawl.
 import lzma
 import random
 import re
-import tarfile
 from collections import Counter
 from contextlib import suppress
 
 from isal import igzip
 
+from tests.support.real_data import read_flores
 from wv157.config.sources import SourceSettings
 from wv157.errors import InputError
 from wv157.sources.listing import list_units
@@ -43,10 +43,8 @@ def sentence_pools(data):
     for code in ("ja", "it", "vi", "el", "bn"):
         texts[code] = b"\n".join(bodies(wiki_dump=str(data / f"wiki/{code}wiki-*")))
     for split in ("dev", "devtest"):
-        with tarfile.open(data / f"lid/flores200-{split}.tar.xz") as archive:
-            for member in archive:
-                if found := re.search(rf"([a-z]{{3}}_[A-Z][a-z]{{3}})\.{split}$", member.name):
-                    texts[found[1]] = texts.get(found[1], b"") + archive.extractfile(member).read()
+        for tag, lines in read_flores(data, split).items():
+            texts[tag] = texts.get(tag, b"") + "".join(f"{line}\n" for line in lines).encode()
     return {
         code: [
             s.encode() for line in text.decode().splitlines() for s in SENTENCE_END.split(line) if len(s) > 10

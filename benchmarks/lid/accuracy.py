@@ -7,6 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from benchmarks.lid import data
+from tests.support.real_data import lid176_path
 from wv157 import languages
 from wv157.config.lid import LidSettings, LidTrainSettings
 from wv157.langid.calibrate import calibrate
@@ -26,7 +27,7 @@ def published():
 
 @cache
 def published_profile():
-    return calibrate(data.lid176(), {code: data.flores("dev")[code] for code in published()}, DEFAULT)
+    return calibrate(lid176_path(), {code: data.flores("dev")[code] for code in published()}, DEFAULT)
 
 
 def scores(line_filter, texts, scored, page_lines=1):
@@ -50,7 +51,7 @@ def trained(name, trusted):
 
 def headline():
     """devtest lines over 100 bytes; all 204 files are the input, and the published languages are scored."""
-    dev, ftz = data.flores("dev"), data.lid176()
+    dev, ftz = data.flores("dev"), lid176_path()
     ours = trained("all", dev)
     yield "rule", "precision", "recall", "F1", "languages with recall under 0.2"
     for name, model, settings, profile in (

@@ -7,6 +7,7 @@ import numpy as np
 
 from benchmarks.lid import data
 from benchmarks.lid.accuracy import DEFAULT, PAPER, published, published_profile, scores, summary
+from tests.support.real_data import lid176_path
 from wv157.langid.calibrate import USER_KNOWN_SHARE, calibrate
 from wv157.langid.characters import to_arrow
 from wv157.langid.line_filter import LineFilter
@@ -57,7 +58,7 @@ def effects():
         ("all, as calibrated", DEFAULT, profile, 1),
         ("all, on pages of 8 lines", DEFAULT, profile, PAGE_LINES),
     ):
-        line_filter = LineFilter(data.lid176(), settings, rules)
+        line_filter = LineFilter(lid176_path(), settings, rules)
         yield name, *summary(scores(line_filter, data.devtest(), published(), page_lines))
 
 
@@ -76,7 +77,7 @@ def noise():
         "decorative Unicode": [(code, line.translate(bold)) for code, line in latin],
         "mojibake": [(code, line.encode().decode("cp1252", "replace")) for code, line in not_english],
     }
-    filters = [LineFilter(data.lid176(), settings) for settings in (PAPER, DEFAULT)]
+    filters = [LineFilter(lid176_path(), settings) for settings in (PAPER, DEFAULT)]
     yield "lines", "the paper's rule: kept", "in the right language", "default: kept", "in the right language"
     for kind, spoilt in kinds.items():
         truth, texts = zip(*spoilt, strict=True)
@@ -117,9 +118,9 @@ def imbalance():
     for small, big in map(str.split, ("vec it", "scn it", "as bn", "ast es", "gl pt", "nn no", "ms id")):
         background, test = cousins[big]
         background = random.Random(0).sample(background, len(background))
-        profile = calibrate(data.lid176(), {small: data.flores("dev")[small]}, DEFAULT, background)
+        profile = calibrate(lid176_path(), {small: data.flores("dev")[small]}, DEFAULT, background)
         row = []
-        for line_filter in (LineFilter(data.lid176(), PAPER), LineFilter(data.lid176(), DEFAULT, profile)):
+        for line_filter in (LineFilter(lid176_path(), PAPER), LineFilter(lid176_path(), DEFAULT, profile)):
             own, slips = (
                 kept_as(line_filter, [[x] for x in lines]) == small for lines in (data.devtest()[small], test)
             )

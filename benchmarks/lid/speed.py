@@ -7,6 +7,7 @@ import numpy as np
 
 from benchmarks.lid import data
 from benchmarks.lid.accuracy import DEFAULT, PAPER, published
+from tests.support.real_data import lid176_path
 from wv157.langid.calibrate import calibrate
 from wv157.langid.characters import to_arrow
 from wv157.langid.evaluation import compare_with_langid
@@ -18,7 +19,7 @@ COPIES = 4
 def cost():
     """Processor time of `LineFilter.judge` on a real WET file, the best of ten, with warm caches."""
     pages = data.pages(wet="wet/CC-MAIN-2026-12.head.warc.wet")
-    background, dev, model = list(chain.from_iterable(pages)), data.flores("dev"), data.lid176()
+    background, dev, model = list(chain.from_iterable(pages)), data.flores("dev"), lid176_path()
     lines = to_arrow(background * COPIES)
     numbers = np.repeat(np.arange(len(pages) * COPIES), [len(page) for page in pages] * COPIES)
     size = COPIES * sum(len(line.encode()) + 1 for line in background)
@@ -45,6 +46,6 @@ def against_langid():
         ("Tatoeba", data.tatoeba()),
         ("Wikipedia", data.dumps()),
     ):
-        rows = compare_with_langid(data.lid176(), {code: lines[:20] for code, lines in texts.items()})
+        rows = compare_with_langid(lid176_path(), {code: lines[:20] for code, lines in texts.items()})
         figures = (figure for row in rows for figure in (f"{row.accuracy:.1%}", f"{row.seconds:.2f}"))
         yield name, f"{rows[0].lines:,}", *figures

@@ -14,6 +14,7 @@ import numpy as np
 from benchmarks.neural import measures, scorers
 from benchmarks.neural.data import Data, load
 from benchmarks.neural.scorers import Scored
+from tests.support.real_data import lid176_path
 from wv157.config.neural import NeuralSettings
 
 FOLDER = Path("build/bench/neural")
@@ -85,7 +86,7 @@ def main() -> None:
         remembered(f"n-grams, seed {seed}", partial(scorers.trained_ngram_model, data, seed, FOLDER))
         for seed in range(options.seeds)
     ]
-    published = [scorers.ngram_model(data, scorers.lid176())] * options.seeds
+    published = [scorers.ngram_model(data, lid176_path())] * options.seeds
     seconds = {
         "wordlists": [scorers.wordlists(data)] * options.seeds,
         "transformer, supervised": transformers(data, options.seeds, ()),

@@ -3,13 +3,13 @@
 import csv
 import io
 import random
-import tarfile
 from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
+from tests.support.real_data import read_archive
 from wv157.languages import from_iso
 
 # Each group's trusted languages, then a cousin for which no model gets a label.
@@ -67,13 +67,7 @@ def load(folder: Path) -> Data:
 
 def _read(folder: Path, split: str, tags: list[str]) -> tuple[dict[str, list[str]], list[str]]:
     """Each language's sentences, and the address of the article that each sentence is from."""
-    wanted = {f"{tag}.{split}" for tag in tags} | {f"metadata_{split}.tsv"}
-    with tarfile.open(folder / "lid" / f"flores200-{split}.tar.xz") as archive:
-        files = {
-            Path(member.name).name: archive.extractfile(member).read().decode()
-            for member in archive
-            if Path(member.name).name in wanted
-        }
+    files = read_archive(folder / "lid" / f"flores200-{split}.tar.xz")
     metadata = csv.DictReader(io.StringIO(files[f"metadata_{split}.tsv"]), delimiter="\t")
     sentences = {from_iso(tag): files[f"{tag}.{split}"].rstrip("\n").split("\n") for tag in tags}
     return sentences, [row["URL"] for row in metadata]

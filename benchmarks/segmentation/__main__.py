@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.segmentation.measures import loses_letters, plain_icu, splits_cluster, word_f1
-from benchmarks.segmentation.samples import GOLD_LANGUAGES, read_flores, read_gold
+from benchmarks.segmentation.samples import GOLD_LANGUAGES, read_gold
+from tests.support.real_data import read_flores
 from wv157 import languages
 from wv157.config.tokens import TokenSettings
 from wv157.text.tokenize import tokenize_lines

@@ -1,7 +1,6 @@
 """Gold segmentations and FLORES-200, read from the folder of real data."""
 
 import lzma
-import tarfile
 import unicodedata
 from pathlib import Path
 
@@ -25,13 +24,3 @@ def read_gold(data: Path, language: str) -> tuple[list[str], list[list[str]]]:
                 sentences[-1].append(form)
                 covered = last
     return texts, sentences
-
-
-def read_flores(data: Path, split: str) -> dict[str, list[str]]:
-    """The lines of each file of `dev` or `devtest`, by tag (`bre_Latn`)."""
-    with tarfile.open(data / "lid" / f"flores200-{split}.tar.xz") as archive:
-        return {
-            Path(member.name).stem: archive.extractfile(member).read().decode().rstrip("\n").split("\n")
-            for member in archive
-            if member.name.endswith(f".{split}")
-        }

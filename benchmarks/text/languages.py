@@ -2,10 +2,9 @@
 
 import os
 import random
-import tarfile
 from collections import Counter
-from pathlib import Path
 
+from tests.support.real_data import read_flores
 from wv157.sources.wiki_sample.foreign import LanguageCheck
 from wv157.sources.wiki_sample.words import Paragraph, read_paragraph
 
@@ -15,14 +14,11 @@ FOREIGN_PARAGRAPHS = 20
 
 def flores(split: str) -> dict[str, list[Paragraph]]:
     """Paragraphs of two sentences, for each language in a script that a major language shares."""
-    texts = {}
-    with tarfile.open(Path(os.environ["WV157_DATA"], f"lid/flores200-{split}.tar.xz")) as archive:
-        for member in archive:
-            tag = Path(member.name).stem
-            if member.name.endswith("." + split) and tag[-4:] in MAJOR:
-                lines = archive.extractfile(member).read().decode().splitlines()
-                texts[tag] = [read_paragraph(" ".join(lines[i : i + 2])) for i in range(0, len(lines), 2)]
-    return texts
+    return {
+        tag: [read_paragraph(" ".join(lines[i : i + 2])) for i in range(0, len(lines), 2)]
+        for tag, lines in read_flores(os.environ["WV157_DATA"], split).items()
+        if tag[-4:] in MAJOR
+    }
 
 
 def removed_shares(texts: dict[str, list[Paragraph]]) -> dict[str, float]:

@@ -1,9 +1,7 @@
-import tarfile
-from pathlib import Path
-
 import numpy as np
 import pytest
 
+from tests.support.real_data import read_flores
 from wv157.config.lid import LidSettings
 from wv157.langid.calibrate import calibrate
 from wv157.langid.characters import to_arrow
@@ -16,12 +14,7 @@ CALIBRATED = ("am", "ast", "da", "es", "hr", "ja", "no", "nso", "th", "zh")
 
 @pytest.fixture(scope="session")
 def flores_dev(data):
-    with tarfile.open(data / "lid/flores200-dev.tar.xz", "r|xz") as archive:
-        return {
-            from_iso(Path(member.name).stem): archive.extractfile(member).read().decode().splitlines()
-            for member in archive
-            if member.name.endswith(".dev") and "zho_Hant" not in member.name
-        }
+    return {from_iso(tag): lines for tag, lines in read_flores(data, "dev").items() if tag != "zho_Hant"}
 
 
 @pytest.fixture(scope="session")

@@ -2,24 +2,18 @@
 
 import json
 import random
-import tarfile
 
 import pytest
 
 from tests.pipeline.web import assert_accounted, corpus, line, write_crawl
 from tests.support.files import multistream_dump, wet_file
+from tests.support.real_data import read_flores
 
 pytestmark = pytest.mark.spark
 
 
 def flores(data, split, *names):
-    with tarfile.open(data / f"lid/flores200-{split}.tar.xz", "r|xz") as archive:
-        texts = {
-            name: archive.extractfile(member).read().decode().splitlines()
-            for member in archive
-            for name in names
-            if member.name.endswith(f"{name}.{split}")
-        }
+    texts = read_flores(data, split)
     return [texts[name] for name in names]
 
 

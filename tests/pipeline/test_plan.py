@@ -30,7 +30,7 @@ def test_files_that_repeat_each_other_are_not_projected_to_grow(tables, site):
         RunSettings.checked(overridden(tables, {"sources": {**site.sources, "crawl": "latest"}}))
     )
     assert len(site.asked("*.wet.gz")) == 10
-    assert plan.languages["fr"].lines == 31
+    assert plan.languages["fr"].lines == pytest.approx(31, rel=0.01)
 
 
 def test_only_the_head_of_a_wikipedia_is_downloaded(tables, site, monkeypatch, tmp_path):

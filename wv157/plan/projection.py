@@ -1,7 +1,7 @@
 """The plan itself: the stages' own functions run on the sample, in this process, and are scaled up."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 
 from wv157.config.run import RunSettings
 from wv157.corpus.calibration import background_files, background_lines, trusted_lines, trusted_parts
-from wv157.corpus.dedup import Block, Sharding, scatter, split_rows, winners
+from wv157.corpus.dedup import Sharding, scatter, split_rows, winners
 from wv157.corpus.extraction import Extractor
 from wv157.corpus.parts import read_part
 from wv157.corpus.shards import write_shard
@@ -23,13 +23,16 @@ from wv157.corpus.tokens import tokenize_shard
 from wv157.errors import InputError
 from wv157.langid.calibrate import calibrate
 from wv157.langid.line_filter import LineFilter
+from wv157.plan.growth import Growth, Repeats
 from wv157.plan.sample import Stratum, choose_sample, is_head
+from wv157.plan.shuffle import SECONDS_PER_BYTE, packed_size
 from wv157.plan.training import seconds_per_token
 from wv157.progress import Progress, silent
 from wv157.stages.inputs import Inputs, find_inputs
 from wv157.stages.output import Output
 from wv157.stats import FailedFile
 from wv157.storage import Storage, scratch_dir
+from wv157.text.tokenize import tokenize_lines
 
 
 class LanguagePlan(BaseModel):
@@ -111,8 +114,6 @@ class _Planner:
             self.progress(title, done, len(stratum.sample), "files")
             with self._timed("corpus", stratum.scale), open(self._part(unit.key), "wb") as part:
                 tally = extractor.extract(unit, line_filter, part)
-                # The shuffle carries the same columns under the same compression.
-                self.plan.bytes["shuffle"] += part.tell() * stratum.scale
             self.plan.failed += [] if is_head(unit) else tally.failed
             counted.add(tally)
         self.progress(title, len(stratum.sample), len(stratum.sample), "files")
@@ -123,21 +124,31 @@ class _Planner:
             self._deduplicate(stratum, Sharding(wanted, self.settings.corpus.shard_megabytes * 2**20))
 
     def _deduplicate(self, stratum: Stratum, sharding: Sharding) -> None:
-        to_one = np.zeros(len(sharding.sizes), np.int64)
         with self._timed("corpus", stratum.scale):
-            received = Block([])
-            for unit in stratum.sample:
-                if tables := list(read_part(self._part(unit.key), self.storage, sharding.languages)):
-                    for _, block in scatter(
-                        sharding.assign(pa.concat_tables(tables)), Counter(), sharding, to_one
-                    ):
-                        received.merge(block)
-            lines = received.lines()
+            parts = (
+                [*read_part(self._part(unit.key), self.storage, sharding.languages)]
+                for unit in stratum.sample
+            )
+            files = [sharding.assign(pa.concat_tables(tables)) for tables in parts if tables]
+            # A reading task holds about as much as the sample, and drops its own repeats before the shuffle.
+            to_one = np.zeros(len(sharding.sizes), np.int64)
+            ((_, block),) = scatter(pa.concat_tables(files), Counter(), sharding, to_one)
+            lines = block.lines()
             rows = winners(lines, sharding, Counter())
-        hashes, files_with = np.unique(lines["hash_high"].to_numpy(), return_counts=True)
-        in_one_file = hashes[files_with == 1]
-        for shard, table in split_rows(lines, rows, lines["shard"].to_numpy()[rows]):
-            self._add_shard(sharding.locate(shard)[0], table, growth(table, in_one_file, stratum.scale))
+            shards = [*split_rows(lines, rows, lines["shard"].to_numpy()[rows])]
+        (sent,) = block.tables
+        self.plan.bytes["shuffle"] += packed_size(sent) * stratum.scale
+        self.plan.core_hours["corpus"] += SECONDS_PER_BYTE * sent.size * stratum.scale / 3600
+
+        repeats, growth = Repeats([file["hash_high"].to_numpy() for file in files]), Growth(stratum.scale)
+        by_language = defaultdict(list)
+        for shard, table in shards:
+            by_language[sharding.locate(shard)[0]].append(table)
+        pooled = _repeat_counts(repeats, [lines])
+        for code, tables in by_language.items():
+            scale = growth.of(_repeat_counts(repeats, tables), pooled)
+            for table in tables:
+                self._add_shard(code, table, scale)
 
     def _add_shard(self, code: str, lines: pa.Table, scale: float) -> None:
         language = self.plan.languages.setdefault(code, LanguagePlan())
@@ -149,6 +160,8 @@ class _Planner:
             write_shard(lines, str(corpus), self.storage)
         self.plan.bytes["corpus"] += corpus.stat().st_size * scale
         if "tokens" in self.settings.stages:
+            with self._timed("tokens", 1):  # Its segmenter loads once, however much text follows.
+                tokenize_lines(lines["text"][:1].to_pylist(), code, self.settings.tokens, Counter())
             with self._timed("tokens", scale):
                 counts = tokenize_shard(str(corpus), str(tokens), code, self.settings.tokens, self.storage)
                 found = counts.summary(counts.total()).tokens.total()
@@ -157,12 +170,6 @@ class _Planner:
             self.largest_tokens = max(self.largest_tokens, (found, str(tokens)))
 
 
-def growth(lines: pa.Table, in_one_file: np.ndarray, scale: float) -> float:
-    """How many times the distinct text grows when the input grows `scale` times.
-
-    Distinct text follows a power law (Heaps's). Its exponent is the share of the text that only one
-    sampled file holds, since that is what one file fewer would lose.
-    """
-    sizes = pc.binary_length(lines["text"]).to_numpy()
-    once = np.isin(lines["hash_high"].to_numpy(), in_one_file, assume_unique=True)
-    return float(scale ** (sizes[once].sum() / sizes.sum()))
+def _repeat_counts(repeats: Repeats, tables: Sequence[pa.Table]) -> np.ndarray:
+    lines = pa.concat_tables(tables)
+    return repeats.counts(lines["hash_high"].to_numpy(), pc.binary_length(lines["text"]).to_numpy())
