@@ -14,7 +14,9 @@ from pathlib import Path
 import fasttext
 import numpy as np
 import pyarrow as pa
+from isal import igzip
 
+from benchmarks.corpus.crawl import write_crawl
 from tests.support.real_data import lid176_path, read_flores
 from wv157.langid.identifier import LABEL_PREFIX, Identifier
 
@@ -35,7 +37,14 @@ def texts(data: Path) -> dict[str, list[str]]:
     with lzma.open(data / "text" / "en.wikipedia.0.txt.xz") as stream:
         english = long_lines(stream.read(20_000_000))
     crawl = long_lines((data / "wet" / "CC-MAIN-2026-12.head.warc.wet").read_bytes())
-    return {"FLORES": list(dict.fromkeys(sentences)), "English Wikipedia": english, "real WET": crawl}
+    files = write_crawl(data, Path("build/bench/corpus/wet"), 4)
+    made_up = long_lines(b"".join(igzip.decompress(path.read_bytes()) for path in files))
+    return {
+        "the corpus benchmark's crawl": made_up,
+        "FLORES": list(dict.fromkeys(sentences)),
+        "English Wikipedia": english,
+        "real WET": crawl,
+    }
 
 
 def dense_model(data: Path, loss: str) -> Path:

@@ -1,4 +1,4 @@
-"""python -m benchmarks.corpus [peers] [scale] [plan] [listing] [shuffle]
+"""python -m benchmarks.corpus [peers] [identify] [scale] [plan] [listing] [shuffle]
 
 `prepare` only builds the inputs and the peers. `quick` is `peers` without the two slow ones.
 """
@@ -170,6 +170,11 @@ def listing():
 def shuffle():
     print("\nSpark's own work in a shuffle", flush=True)
     subprocess.run([sys.executable, "-m", "benchmarks.corpus.shuffle"], check=True)
+
+
+def identify():
+    print("\nIdentification alone", flush=True)
+    subprocess.run([sys.executable, "-m", "benchmarks.identify"], check=True)
 
 
 def prepare():

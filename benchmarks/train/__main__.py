@@ -9,6 +9,7 @@ from benchmarks.train.runs import OURS, SCORE_COLUMNS, measure, ours, peer, remo
 from benchmarks.train.texts import FOLDER, english, repeated
 
 FULL, SMALL, TINY = 20_000_000, 2_000_000, 200_000
+ROUNDS = 3
 
 
 def header(title, *columns):
@@ -35,17 +36,19 @@ def speed():
 
 
 def threads():
-    """The preset has the peers' 2M buckets, and adds no context vectors."""
+    """Medians of runs that take turns. The preset has the peers' 2M buckets, and adds no context vectors."""
     header("20M tokens, 3 epochs", "wv157", "seconds", "speed-up", "peak MB", *SCORE_COLUMNS)
-    text, first = english(FULL), None
-    for name, command in [
-        ("1 thread", ours(text, threads=1)),
-        ("2 threads", ours(text)),
-        ("2 threads, --preset paper", ours(text, "--preset", "paper")),
-    ]:
-        cost = measure(command)
+    text = english(FULL)
+    commands = {"1 thread": ours(text, threads=1), "2 threads": ours(text)}
+    rounds = [[(measure(command), scores(OURS)) for command in commands.values()] for _ in range(ROUNDS)]
+    runs = dict(zip(commands, zip(*rounds, strict=True), strict=True))
+    runs["2 threads, --preset paper"] = [(measure(ours(text, "--preset", "paper")), scores(OURS))]
+    first = None
+    for name, timed in runs.items():
+        cost, scored = sorted(timed, key=lambda run: run[0].seconds)[len(timed) // 2]
         first = first or cost
-        row(name, *cost.cells(first.seconds / cost.seconds), *scores(OURS))
+        row(name, *cost.cells(first.seconds / cost.seconds), *scored)
+    print("\nEach round's speed-up:", *(f"{one.seconds / two.seconds:.2f}" for (one, _), (two, _) in rounds))
 
 
 def parity():
@@ -56,15 +59,16 @@ def parity():
         if not theirs.with_suffix(".bin").exists():
             measure(peer("fasttext", text, theirs, model, threads=11))
         row(f"fastText {model}", f"{tokens:,}", *scores(theirs))
-        measure(ours(text, "--model", model, "-t", 1e-4))
+        measure(ours(text, "--model", model, "-t", 1e-4, "--minn", 5))
         row(f"wv157 {model}", f"{tokens:,}", *scores(OURS))
 
 
 def memory():
+    """With one length of n-grams, since the default changes with the number of tokens."""
     header("The same text ten times over, 1 epoch", "tokens", "min-count", "peak MB")
     text = english(SMALL)
     for path, times in ((text, 1), (repeated(text, 10), 10)):
-        cost = measure(ours(path, "--min-count", 5 * times, epochs=1))
+        cost = measure(ours(path, "--min-count", 5 * times, "--minn", 5, epochs=1))
         row(f"{SMALL * times:,}", 5 * times, f"{cost.peak_mb:.0f}")
 
 
@@ -92,11 +96,14 @@ def _checkpointed_share():
 
 
 def sizes():
-    header("Our defaults at three sizes", "tokens", "words", "buckets", ".bin MB", *SCORE_COLUMNS)
-    for tokens in (TINY, SMALL, FULL):
-        measure(ours(english(tokens), epochs=10))
-        record = json.loads(OURS.with_suffix(".train.json").read_text())
-        shape = f"{record['vocabulary']:,}", f"{record['settings']['bucket']:,}"
+    """Beside the paper's 5-grams, where those are not the default."""
+    header(
+        "Our defaults at three sizes, 10 epochs", "tokens", "n-grams", "buckets", ".bin MB", *SCORE_COLUMNS
+    )
+    for tokens, *flags in ([TINY], [TINY, "--minn", 5], [SMALL], [SMALL, "--minn", 5], [FULL]):
+        measure(ours(english(tokens), *flags, epochs=10))
+        used = json.loads(OURS.with_suffix(".train.json").read_text())["settings"]
+        shape = f"{used['minn']} to {used['maxn']}", f"{used['bucket']:,}"
         row(f"{tokens:,}", *shape, f"{OURS.with_suffix('.bin').stat().st_size / 1e6:.0f}", *scores(OURS))
 
 

@@ -28,6 +28,19 @@ struct Counts {
   size_t characters = 0, spaces = 0, letters = 0, weight = 0, words = 0, upper = 0, lower = 0, repeats = 0;
 };
 
+// Four counts in one register: letters, weight, upper and lower. A character's properties pick its step.
+using Tallies = uint32_t __attribute__((vector_size(16)));
+constexpr uint32_t kCounted = kLetter | kUpper | kLower | kSyllable;
+
+const auto kSteps = [] {
+  std::array<Tallies, kCounted / kLetter + 1> steps;
+  for (uint32_t i = 0; i < steps.size(); ++i) {
+    const auto has = [&](Property property) { return uint32_t{(i * kLetter & property) != 0}; };
+    steps[i] = Tallies{has(kLetter), has(kLetter) + 2 * has(kSyllable), has(kUpper), has(kLower)};
+  }
+  return steps;
+}();
+
 // The shares lie well beyond those of clean text: see the noise table of `make bench-lid`.
 Noise classify(const Counts& n, const Oddities& odd) {
   if (n.letters == 0 && odd.decorative == 0) return kNoLetters;
@@ -48,29 +61,27 @@ Noise classify(const Counts& n, const Oddities& odd) {
 Survey Surveyor::survey(std::string_view line) {
   Counts n;
   Oddities odd;
+  const Characters& characters = characters_;
   std::array<uint32_t, 256> by_script{};
   uint32_t previous = 0, ngram = 0, script = 0, main_script = 0, position = position_ + kReach;
-  size_t run_start = 0;
+  Tallies tallies{};
+  uint32_t run_start = 0;
   const auto end_run = [&] {
-    by_script[script] += n.weight - run_start;
+    by_script[script] += tallies[1] - run_start;
     if (script && (!main_script || by_script[script] > by_script[main_script])) main_script = script;
-    run_start = n.weight;
+    run_start = tallies[1];
   };
   for (const char *at = line.data(), *end = at + line.size(); at < end;) {
-    const auto [now, folded] = characters_[next_code(at, end)];
+    const auto [now, folded] = characters[next_code(at, end)];
     // One test, and one that is rarely true: most characters have no script or the same as the last.
     if ((now & kScript) * ((now & kScript) ^ script) != 0) {
       end_run();
       script = now & kScript;
     }
     if (now & kUnusual) odd.add(now, previous);
-    ++n.characters;
     n.spaces += !!(now & kSpace);
-    n.letters += !!(now & kLetter);
-    n.weight += !!(now & kLetter) + 2 * !!(now & kSyllable);
+    tallies += kSteps[(now & kCounted) / kLetter];
     n.words += !!(now & ~previous & kLetter);
-    n.upper += !!(now & kUpper);
-    n.lower += !!(now & kLower);
     previous = now;
 
     ngram = (ngram << 8) + folded * 0x9E3779B1u;  // the shift leaves the last four characters
@@ -79,6 +90,8 @@ Survey Surveyor::survey(std::string_view line) {
     seen = {ngram, position};
   }
   end_run();
+  n.characters = position - position_ - kReach;
+  n.letters = tallies[0], n.weight = tallies[1], n.upper = tallies[2], n.lower = tallies[3];
   position_ = position;
   const bool capitals = n.upper > n.lower && 2 * n.upper > n.letters;
   return {classify(n, odd), static_cast<uint8_t>(main_script), capitals, odd.decomposed};
