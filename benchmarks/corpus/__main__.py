@@ -185,6 +185,7 @@ def prepare():
 
 PARTS = {
     "peers": beside_peers,
+    "identify": identify,
     "scale": at_scale,
     "plan": against_the_plan,
     "listing": listing,
