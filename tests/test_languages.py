@@ -4,7 +4,7 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.segmentation.samples import read_flores
+from tests.support.real_data import read_flores
 from wv157 import languages
 from wv157.errors import ConfigError
 

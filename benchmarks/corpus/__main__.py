@@ -97,17 +97,25 @@ def beside_peers(chosen=tuple(PEERS)):
         "wv157, a profile of 2 languages": tables(FILES, lid=profile("two", ["cy", "gl"])),
         f"wv157, a profile of {len(published())} languages": tables(FILES, lid=profile("all", published())),
     }
-    rounds = [[*map(ours, ways.values())] for _ in range(ROUNDS)]
+    # The script is the nearest peer, so it takes turns with ours. The slow ones run once.
+    rounds, script_runs = [], []
+    for _ in range(ROUNDS):
+        script_runs.append(fresh_run([*commands["plain script"], *files]))
+        rounds.append([*map(ours, ways.values())])
     paper = statistics.median(runs[0]["total_seconds"] for runs in rounds)
     header(f"{FILES * FILE_BYTES // 10**6} MB of WET", "seconds", "times ours", "kept", "start-up seconds")
+
+    def timed_row(name, times, kept, start_up=""):
+        median = statistics.median(times)
+        spread = f" ({min(times):.1f} to {max(times):.1f})" if len(times) > 1 else ""
+        row(name, f"{median:.1f}{spread}", f"{median / paper:.2f}", f"{int(kept):,}", start_up)
+
     for name, runs in zip(ways, zip(*rounds, strict=True), strict=True):
-        times = sorted(run["total_seconds"] for run in runs)
-        median, start_up = statistics.median(times), statistics.median(run["start_up"] for run in runs)
-        spread = f"{median:.1f} ({times[0]:.1f} to {times[-1]:.1f})"
-        row(name, spread, f"{median / paper:.2f}", f"{runs[0]['kept']:,}", f"{start_up:.1f}")
+        start_up = statistics.median(run["start_up"] for run in runs)
+        timed_row(name, [run["total_seconds"] for run in runs], runs[0]["kept"], f"{start_up:.1f}")
     for name, command in commands.items():
-        seconds, kept = fresh_run([*command, *files])
-        row(name, f"{seconds:.1f}", f"{seconds / paper:.2f}", f"{int(kept):,}", "")
+        runs = script_runs if name == "plain script" else [fresh_run([*command, *files])]
+        timed_row(name, [seconds for seconds, _ in runs], runs[0][1])
 
 
 def at_scale():

@@ -11,7 +11,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from benchmarks.segmentation.measures import loses_letters, plain_icu, splits_cluster, word_f1
-from benchmarks.segmentation.samples import GOLD_LANGUAGES, read_flores, read_gold
+from benchmarks.segmentation.samples import GOLD_LANGUAGES, read_gold
+from tests.support.real_data import read_flores
 from wv157 import languages
 from wv157.config.tokens import TokenSettings
 from wv157.text import zawgyi
