@@ -13,6 +13,7 @@ from wv157.progress import Progress, silent
 from wv157.storage import Storage, scratch_dir
 from wv157.train.api import train
 from wv157.train.counting import count_shards
+from wv157.train.defaults import machine_cores
 
 PAPER_LANGUAGES = ("cs", "de", "es", "fi", "fr", "hi", "it", "pl", "pt", "zh")
 
@@ -72,14 +73,15 @@ def ablate(
     As in the paper, `t` does not follow the size of the text, and no context vectors are added.
     """
     settings = settings.model_copy(update={"t": settings.t or TrainSettings.PAPER["t"], "context_weight": 0})
-    counts, tokens = count_shards(shards, settings, storage, progress)
+    threads = settings.thread or machine_cores()
+    counts, tokens = count_shards(shards, settings, storage, threads, progress)
     _require_coverage(questions, counts, language, top)
     for rung in LADDER:
         if rung.adds_crawl:
             if not crawl_shards:
                 return
             shards = list(dict.fromkeys([*shards, *crawl_shards]))
-            counts, tokens = count_shards(shards, settings, storage, _named(progress, rung))
+            counts, tokens = count_shards(shards, settings, storage, threads, _named(progress, rung))
         settings = settings.model_copy(update=rung.change)
         with scratch_dir() as folder:
             prefix = str(folder / "model")

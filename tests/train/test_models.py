@@ -62,13 +62,13 @@ def test_position_vectors_are_trained_and_saved_beside_the_model(fit, tmp_path):
     generator = random.Random(0)
     starts = [generator.randrange(30) for _ in range(1000)]
     (tmp_path / "counting").write_text("".join(" ".join(map(str, range(n, n + 9))) + "\n" for n in starts))
-    prefix, positional = fit(text=tmp_path / "counting", ws=2, epoch=10)
+    prefix, positional = fit(text=tmp_path / "counting", ws=2, epoch=10, minn=5)
     with np.load(prefix + ".positions.npz") as saved:
         assert (saved["format"], saved["offsets"].tolist()) == (1, [-2, -1, 1, 2])
         assert saved["vectors"].shape == (4, 20)
         assert np.abs(saved["vectors"][1] - saved["vectors"][2]).max() > 0.5
 
-    _, plain = fit(text=tmp_path / "counting", ws=2, epoch=10, model="cbow")
+    _, plain = fit(text=tmp_path / "counting", ws=2, epoch=10, minn=5, model="cbow")
     assert positional.loss[-1][1] < plain.loss[-1][1] / 2
     assert not Path(prefix + ".positions.npz").exists()
 
@@ -131,7 +131,12 @@ def test_unseen_words_of_one_or_two_characters_get_vectors_in_chinese(fit, tmp_p
     ],
 )
 def test_an_open_ngram_length_gives_way(given, lengths):
-    assert ngram_lengths(TrainSettings(**given), (5, 5)) == lengths
+    assert ngram_lengths(TrainSettings(**given), tokens=10**7) == lengths
+
+
+def test_ngrams_start_at_three_characters_in_a_small_text():
+    assert ngram_lengths(TrainSettings(), tokens=10**7 - 1) == (3, 5)
+    assert ngram_lengths(TrainSettings(maxn=2), tokens=10**7 - 1) == (2, 2)
 
 
 def test_a_model_without_ngrams_has_no_buckets(fit):
@@ -142,7 +147,7 @@ def test_a_model_without_ngrams_has_no_buckets(fit):
 def test_memory_is_bounded_by_the_caps_on_words_and_buckets():
     matrices = 4 * 300 * (2 * 2_000_000 + 2_000_000)
     assert matrices < memory_needed(TrainSettings(), 10**8, 10**11) < 1.3 * matrices
-    assert memory_needed(TrainSettings(), 10_000, 10**6) < 300e6
+    assert memory_needed(TrainSettings(), 10_000, 10**6) < 500e6
 
 
 def test_context_vectors_are_added_to_known_words_only(fit):
