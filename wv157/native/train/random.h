@@ -12,11 +12,14 @@ class Random {
  public:
   Random(uint64_t seed, uint64_t stream) : state_(mix(mix(seed) + stream)) {}
 
-  uint64_t next() { return mix(state_ += 0x9E3779B97F4A7C15); }
+  uint64_t next() { return mix(state_ += kStep); }
+  uint64_t peek(int ahead) const { return mix(state_ + ahead * kStep); }
   uint32_t below(uint32_t bound) { return (next() >> 32) * bound >> 32; }
   float uniform() { return float(next() >> 40) * 0x1p-24f; }
 
  private:
+  static constexpr uint64_t kStep = 0x9E3779B97F4A7C15;
+
   static uint64_t mix(uint64_t x) {
     x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9;
     x = (x ^ x >> 27) * 0x94D049BB133111EB;
@@ -53,8 +56,10 @@ class NegativeSampler {
   }
 
   int32_t draw(Random& random) const {
+    // The rows push the table out of the cache, so ask for the cell of a later draw.
+    __builtin_prefetch(&cells_[cell_of(random.peek(kDrawsAhead))]);
     const uint64_t bits = random.next();
-    const int32_t word = (bits >> 32) * cells_.size() >> 32;
+    const int32_t word = cell_of(bits);
     const Cell cell = cells_[word];
     // A mask, since a branch on this coin would be mispredicted and stall the table's cache misses.
     const int32_t own = -int32_t(uint32_t(bits) < cell.threshold);
@@ -62,6 +67,10 @@ class NegativeSampler {
   }
 
  private:
+  static constexpr int kDrawsAhead = 24;
+
+  int32_t cell_of(uint64_t bits) const { return (bits >> 32) * cells_.size() >> 32; }
+
   struct Cell {
     uint32_t threshold;
     int32_t alias;
