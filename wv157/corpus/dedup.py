@@ -10,12 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wv157.corpus.parts import SOURCES
+from wv157.corpus.parts import SCHEMA, SOURCES
 
 # A middling language still gets a few shards, so that the later stages can use several cores on it.
 SMALL_SHARD_BYTES = 8 << 20
 MOST_SMALL_SHARDS = 16
 
+_SHARDED = SCHEMA.remove(SCHEMA.get_field_index("language")).append(pa.field("shard", pa.int32()))
 _SAME_LINE = ("shard", "hash_high", "hash_low")
 _WINNER_FIRST = [
     *((column, "ascending") for column in (*_SAME_LINE, "source", "url")),
@@ -63,7 +64,7 @@ class Block:
         return self
 
     def lines(self) -> pa.Table:
-        return pa.concat_tables(pa.ipc.open_stream(table).read_all() for table in self.tables)
+        return pa.Table.from_batches(pa.ipc.read_record_batch(table, _SHARDED) for table in self.tables)
 
 
 def winners(lines: pa.Table, sharding: Sharding, duplicates: Counter[tuple[str, str]]) -> np.ndarray:
@@ -98,8 +99,5 @@ def scatter(
     """Drop the copies that are already together, and send each other line to `destinations[its shard]`."""
     rows = winners(lines, sharding, duplicates)
     for destination, table in split_rows(lines, rows, destinations[lines["shard"].to_numpy()[rows]]):
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, table.schema) as writer:
-            writer.write_table(table)
-        yield destination, Block([sink.getvalue()], duplicates)
+        yield destination, Block([batch.serialize() for batch in table.to_batches()], duplicates)
         duplicates = Counter()  # The first block carries the count.

@@ -98,7 +98,7 @@ def add_up(run: Run, parts: Sequence[FileInfo]) -> Tally:
     if (tally := step.result(basis)) is None:
         tally = Tally()
         if parts:
-            groups = run.tasks(parts, [1] * len(parts), BATCH_FILES // 5)
+            groups = run.tasks(parts, [1] * len(parts), BATCH_FILES // 5, per_core=1)
             for subtotal in run.cluster.map("Counting lines", partial(_add_tallies, run.storage), groups):
                 tally.add(subtotal)
         step.commit(basis, [], tally)

@@ -17,7 +17,8 @@ from wv157.stats import RunStats
 from wv157.storage import Storage
 
 Item = TypeVar("Item")
-TASKS_PER_CORE = 2
+# With fewer, a small run spends more on fresh memory for its large tasks than it saves in their number.
+TASKS_PER_CORE = 4
 
 
 @dataclass
@@ -49,10 +50,12 @@ class Run:
             if self.settings.wants(code) and code not in current:
                 Step(self.output, f"{stage}/{code}", BaseModel).discard()
 
-    def tasks(self, items: Sequence[Item], sizes: Sequence[float], task_bytes: float) -> list[list[Item]]:
+    def tasks(
+        self, items: Sequence[Item], sizes: Sequence[float], task_bytes: float, per_core: int = TASKS_PER_CORE
+    ) -> list[list[Item]]:
         """Group items into even tasks: enough to fill the cores, and more as the input grows."""
         by_size = math.ceil(sum(sizes) / task_bytes)
-        count = self.settings.corpus.partitions or max(by_size, TASKS_PER_CORE * self.cluster.cores)
+        count = self.settings.corpus.partitions or max(by_size, per_core * self.cluster.cores)
         return balance(items, sizes, count)
 
 
