@@ -9,7 +9,7 @@ from benchmarks.train.runs import OURS, SCORE_COLUMNS, measure, ours, peer, remo
 from benchmarks.train.texts import FOLDER, english, repeated
 
 FULL, SMALL, TINY = 20_000_000, 2_000_000, 200_000
-ROUNDS = 3
+ROUNDS = 5
 
 
 def header(title, *columns):
@@ -39,16 +39,31 @@ def threads():
     """Medians of runs that take turns. The preset has the peers' 2M buckets, and adds no context vectors."""
     header("20M tokens, 3 epochs", "wv157", "seconds", "speed-up", "peak MB", *SCORE_COLUMNS)
     text = english(FULL)
-    commands = {"1 thread": ours(text, threads=1), "2 threads": ours(text)}
-    rounds = [[(measure(command), scores(OURS)) for command in commands.values()] for _ in range(ROUNDS)]
-    runs = dict(zip(commands, zip(*rounds, strict=True), strict=True))
-    runs["2 threads, --preset paper"] = [(measure(ours(text, "--preset", "paper")), scores(OURS))]
+    single, double, twinned = [], [], []
+    for _ in range(ROUNDS):
+        single.append((measure(ours(text, threads=1)), scores(OURS)))
+        double.append((measure(ours(text)), scores(OURS)))
+        twinned.append(_seconds_beside_a_twin(ours(text, threads=1)))
+    preset = [(measure(ours(text, "--preset", "paper")), scores(OURS))]
     first = None
-    for name, timed in runs.items():
+    for name, timed in {"1 thread": single, "2 threads": double, "2 threads, --preset paper": preset}.items():
         cost, scored = sorted(timed, key=lambda run: run[0].seconds)[len(timed) // 2]
         first = first or cost
         row(name, *cost.cells(first.seconds / cost.seconds), *scored)
-    print("\nEach round's speed-up:", *(f"{one.seconds / two.seconds:.2f}" for (one, _), (two, _) in rounds))
+    header("Each round's speed-up", "round", "2 threads", "2 separate runs at once")
+    for number, ((one, _), (two, _), twin) in enumerate(zip(single, double, twinned, strict=True), 1):
+        row(number, f"{one.seconds / two.seconds:.2f}", f"{2 * one.seconds / twin:.2f}")
+
+
+def _seconds_beside_a_twin(command):
+    """Two runs that share nothing show what a second core of this machine is worth."""
+    twin = FOLDER / "twin"
+    with subprocess.Popen([*map(str, command), "--output", twin], stdout=subprocess.DEVNULL) as process:
+        seconds = measure(command).seconds
+    remove(twin)
+    if process.returncode:
+        raise SystemExit(f"failed: {command}")
+    return seconds
 
 
 def parity():

@@ -6,8 +6,6 @@ from itertools import chain, islice
 from typing import IO
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from wv157.errors import InputError
 from wv157.model.vocabulary import decode_word, encode_words
@@ -90,6 +88,10 @@ def _parse_batch(batch: list[_NumberedLine], dim: int, name: str) -> tuple[list[
 
 
 def _parse(lines: list[bytes], dim: int) -> tuple[list[str], np.ndarray]:
+    # Imported here, since Arrow would add 30 MB to a trainer, which only writes.
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     # Only ASCII spaces separate: published files have words with U+00A0 and U+2028 in them.
     pairs = [line.split(None, 1) for line in lines]
     try:
