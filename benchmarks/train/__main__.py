@@ -90,12 +90,12 @@ def memory():
 def resume():
     """On one thread, since two unbroken runs on two threads can differ by a point."""
     header("Killed with SIGKILL and resumed: 2M tokens, 3 epochs, 1 thread", "run", *SCORE_COLUMNS)
-    command = list(map(str, ours(english(SMALL), "--checkpoint-seconds", 3, threads=1)))
+    command = list(map(str, ours(english(SMALL), "--checkpoint-seconds", 0.5, threads=1)))
     measure(command)
     row("unbroken", *scores(OURS))
     with subprocess.Popen(command) as process:
         while (share := _checkpointed_share()) < 0.45 and process.poll() is None:
-            time.sleep(0.2)
+            time.sleep(0.05)
         process.kill()
     again = subprocess.run(command, capture_output=True, text=True, check=True)
     if "Resuming" not in again.stderr:
