@@ -32,6 +32,12 @@ def test_the_papers_rule_is_stock_fasttext_with_two_thresholds(fates, lid176, fl
     assert fates(lines, preset="paper") == expected
 
 
+@pytest.mark.parametrize("letter", "aя語𠀋")
+def test_the_papers_length_counts_characters_of_any_width(fates, letter):
+    short, long = fates([letter * 100, letter * 101], preset="paper")
+    assert short == "drop:too_short" != long
+
+
 def test_the_minimum_length_is_fair_to_chinese_japanese_and_korean(share, flores_dev):
     for code in ("zh", "ja", "ko"):
         assert share("drop:too_short", flores_dev[code], preset="paper") > 0.9

@@ -69,6 +69,14 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(storage, root):
     assert not os.path.isdir(root) or os.listdir(root) == ["file"]
 
 
+def test_a_file_can_be_named_once_it_is_written(storage, root):
+    storage.write(url := join(root, "file"), b"old")
+    with storage.create(url, lambda: f"{size}-bytes") as file:
+        size = file.write(b"new")
+    assert names(storage.list(root), root) == ["3-bytes", "file"]
+    assert storage.read(join(root, "3-bytes")) == b"new" and storage.read(url) == b"old"
+
+
 def test_a_writer_may_close_the_stream(storage, root):
     with storage.create(url := join(root, "text")) as file, io.TextIOWrapper(file) as text:
         text.write("closed")

@@ -90,9 +90,11 @@ class LineFilter:
         return Verdicts(self.languages, REASONS, found, reason, score)
 
     def _is_long(self, lines: pa.LargeStringArray) -> np.ndarray:
-        long = pc.binary_length(lines).to_numpy() > self._settings.min_length
+        sizes, limit = pc.binary_length(lines).to_numpy(), self._settings.min_length
+        long = sizes > limit
         if self._settings.length_unit == "characters":
-            long[long] = pc.utf8_length(lines.filter(long)).to_numpy() > self._settings.min_length
+            doubtful = long & (sizes <= 4 * limit)  # A character has at most 4 bytes.
+            long[doubtful] = pc.utf8_length(lines.filter(doubtful)).to_numpy() > limit
         return long
 
     def _allowed_scripts(self, code: str) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Extraction: a task reads its own files and writes a part for each. The driver only lists."""
 
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +15,7 @@ from wv157.stages.output import Step, digest
 from wv157.stages.parts import PartStore, part_name
 from wv157.stages.run import Run
 from wv157.stats import FailedFile
-from wv157.storage import FileInfo, Storage, join, scratch_dir, urls
+from wv157.storage import FileInfo, Storage, join, urls
 
 TYPICAL_FILE_BYTES = 64 << 20  # Common Crawl's listings give no sizes.
 TASK_BYTES = 256 << 20
@@ -79,15 +78,16 @@ def _run_batch(
 def _extract_units(
     extractor: Extractor, shipped: ShippedFilter, folder: str, units: list[Unit]
 ) -> list[FailedFile]:
-    failed = []
-    for unit in units:
-        # The part's name says whether the file failed, which only its end can tell.
-        with scratch_dir() as scratch, (scratch / "part").open("w+b") as part:
-            tally = extractor.extract(unit, open_filter(shipped), part)
-            part.seek(0)
-            with extractor.storage.create(join(folder, part_name(unit, bool(tally.failed)))) as target:
-                shutil.copyfileobj(part, target)
-        failed += tally.failed
+    return [file for unit in units for file in _write_part(extractor, shipped, folder, unit)]
+
+
+def _write_part(extractor: Extractor, shipped: ShippedFilter, folder: str, unit: Unit) -> list[FailedFile]:
+    failed: list[FailedFile] = []
+    # The part's name says whether the file failed, which only its end can tell.
+    with extractor.storage.create(
+        join(folder, part_name(unit)), lambda: part_name(unit, bool(failed))
+    ) as part:
+        failed += extractor.extract(unit, open_filter(shipped), part).failed
     return failed
 
 

@@ -6,7 +6,7 @@ import glob
 import os
 import secrets
 import stat as modes
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
@@ -101,7 +101,7 @@ def matching(pattern: str) -> list[str]:
 
 
 @contextmanager
-def create(path: str) -> Iterator[BinaryIO]:
+def create(path: str, final_name: Callable[[], str] | None = None) -> Iterator[BinaryIO]:
     folder = os.path.dirname(path)
     # The leading dot hides it from Spark, pyarrow and shell globs.
     partial = os.path.join(folder, f".{secrets.token_hex(8)}{_PARTIAL}")
@@ -118,7 +118,7 @@ def create(path: str) -> Iterator[BinaryIO]:
             file.close()
             with open(partial, "rb") as written:
                 os.fsync(written.fileno())
-            os.replace(partial, path)
+            os.replace(partial, os.path.join(folder, final_name()) if final_name else path)
     except BaseException:
         with suppress(OSError):
             file.close()

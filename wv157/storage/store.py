@@ -8,7 +8,7 @@ import hashlib
 import os
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -52,11 +52,14 @@ class Storage:
         return b"".join(self.chunks(url, start, end))
 
     @contextmanager
-    def create(self, url: str) -> Iterator[BinaryIO]:
-        """Write a file that appears whole, or not at all if the block raises."""
+    def create(self, url: str, final_name: Callable[[], str] | None = None) -> Iterator[BinaryIO]:
+        """Write a file that appears whole, or not at all if the block raises.
+
+        `final_name` is asked after the block, and may give the file another name in the same folder.
+        """
         url = absolute(url)
         if is_local(url):
-            with local.create(url) as file:
+            with local.create(url, final_name) as file:
                 yield file
             return
         buckets = self._buckets(url)
@@ -64,6 +67,8 @@ class Storage:
             # A second handle, which the caller is free to close.
             with local.disk_faults(f"the scratch copy of {url}"), open(os.dup(spool.fileno()), "wb") as file:
                 yield file
+            if final_name:
+                url = f"{url.rpartition('/')[0]}/{final_name()}"
             lease.confirm(url)
             retried(url, self.settings, lambda: buckets.upload(url, spool))
 
