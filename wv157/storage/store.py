@@ -22,7 +22,7 @@ from wv157.storage.backend import Buckets, FileInfo, MissingFile, Source
 from wv157.storage.retry import resumed, retried
 from wv157.storage.scratch import cache_dir, scratch_dir, scratch_root
 from wv157.storage.streams import Chunks, as_stream
-from wv157.storage.urls import absolute, bucket_and_key, file_name, is_local, kind, redact
+from wv157.storage.urls import absolute, bucket_and_key, file_name, is_local, join, kind, redact
 
 Files = list[FileInfo]
 _DELETE_BATCH = 1000
@@ -68,7 +68,7 @@ class Storage:
             with local.disk_faults(f"the scratch copy of {url}"), open(os.dup(spool.fileno()), "wb") as file:
                 yield file
             if final_name:
-                url = f"{url.rpartition('/')[0]}/{final_name()}"
+                url = join(url.rpartition("/")[0], final_name())
             lease.confirm(url)
             retried(url, self.settings, lambda: buckets.upload(url, spool))
 
