@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,9 +26,11 @@ from wv157.output.profiles import has_profile
 from wv157.output.records import FilterRecord
 from wv157.output.store import Store, has_records
 from wv157.report.wording import REASONS, language_name, source_name
-from wv157.storage import MissingFile, Storage, redact
+from wv157.storage import Storage, redact
 from wv157.storage.parquet import open_parquet
 from wv157.text.tokenize import tokenize_lines
+
+_TRUSTED = {"text", "wikipedia"}
 
 
 class Finding(NamedTuple):
@@ -57,7 +58,7 @@ def explain(
     findings = [Finding("line", f"{len(line.encode()):,} bytes, {len(line):,} characters")]
     # Declared text and Wikipedia are in their language whatever the identifier says.
     candidates = (
-        [language] if language else [code for code in store.languages if _has_trusted_text(store, code)]
+        [language] if language else [code for code in store.languages if _sources(store, code) & _TRUSTED]
     )
     if used.identifier:
         judged, found = _judge(store, used, lines.text, lid_model)
@@ -73,12 +74,11 @@ def _judge(
 ) -> tuple[list[Finding], str]:
     settings, pages = LidSettings.model_validate(used.settings), np.zeros(1, np.int32)
     profile = _profile(store, used)
-    line_filter = LineFilter(_identifier(store.folder, used, lid_model), settings, profile)
+    identifier = _identifier(store.folder, used, lid_model)
+    line_filter = LineFilter(identifier, settings, profile)
     seen = line_filter.labeller.label(line, settings.noise_filter)
-    label, whatever_length = (
-        line_filter.languages[seen.label[0]],
-        line_filter.judge(line, pages, any_length=True),
-    )
+    label = line_filter.languages[seen.label[0]]
+    whatever_length = line_filter.judge(line, pages, any_length=True)
     code = whatever_length.languages[whatever_length.language[0]]
     crawled = line_filter.judge(line, pages)
     short = crawled.reasons[crawled.reason[0]] == "too_short"
@@ -100,16 +100,13 @@ def _judge(
         Finding("in a crawl", _verdict(store, crawled) + ("" if short else helped)),
         Finding("in --text PATH", _verdict(store, own) + helped),
     ]
-    if _has_wikipedia(store, code):
-        wikipedia = LineFilter(
-            _identifier(store.folder, used, lid_model), settings, profile if settings.lid_profile else None
-        )
-        findings.append(
-            Finding(f"in {code}'s Wikipedia", _verdict(store, wikipedia.judge(line, pages, code)))
-        )
+    if "wikipedia" in _sources(store, code):
+        wikipedia = LineFilter(identifier, settings, profile if settings.lid_profile else None)
+        verdict = _verdict(store, wikipedia.judge(line, pages, code))
+        findings.append(Finding(f"in {code}'s Wikipedia", verdict))
     if any(read.source == "fineweb" and code in read.lines for read in store.record.inputs.values()):
-        fineweb = LineFilter(_identifier(store.folder, used, lid_model), settings, profile)
-        findings.append(Finding(f"in {code}'s FineWeb-2", _verdict(store, fineweb.judge(line, pages, code))))
+        verdict = _verdict(store, line_filter.judge(line, pages, code))
+        findings.append(Finding(f"in {code}'s FineWeb-2", verdict))
     if not any(read.source in ("wet", "warc", "harvest") for read in store.record.inputs.values()):
         findings = [finding for finding in findings if finding.step not in ("length", "in a crawl")]
     if used.verifier:
@@ -151,14 +148,13 @@ def _in_corpus(store: Store, line: str, candidates: list[str]) -> Iterator[Findi
 
 
 def _rows(store: Store, name: str, line: str) -> list[dict[str, Any]]:
+    url = store.folder.url(name)
     try:
-        with open_parquet(store.folder.url(name), store.folder.storage) as file:
+        with open_parquet(url, store.folder.storage) as file:
             batches = file.iter_batches(use_threads=False)
             return [row for rows in batches for row in rows.filter(pc.equal(rows["text"], line)).to_pylist()]
     except InputError:
-        raise InputError(
-            f"{store.folder.url(name)} is missing or damaged: repeat the command that made it"
-        ) from None
+        raise InputError(f"{url} is missing or damaged: repeat the command that made it") from None
 
 
 def _place(row: dict[str, Any]) -> str:
@@ -183,12 +179,10 @@ def _identifier(folder: Folder, used: FilterRecord, given: str | None) -> Path:
 def _profile(store: Store, used: FilterRecord) -> Profile | None:
     if not used.profile:
         return None
+    url = store.folder.url(layout.profile(used.profile))
     if not has_profile(store.folder, used.profile):
-        raise ConfigError(
-            f"{store.folder.url(layout.profile(used.profile))} is missing or damaged: "
-            "run again with the inputs, which writes it"
-        )
-    return load_profile(store.folder.url(layout.profile(used.profile)), store.folder.storage)
+        raise ConfigError(f"{url} is missing or damaged: run again with the inputs, which writes it")
+    return load_profile(url, store.folder.storage)
 
 
 def _verified(folder: Folder, digest: str, line: str, code: str) -> str:
@@ -203,20 +197,13 @@ def _verified(folder: Folder, digest: str, line: str, code: str) -> str:
     return "accepted" if verifier.accepts([line], code)[0] else _dropped("verifier")
 
 
-def _remembered(folder: Folder, digest: str) -> str | None:
-    with suppress(MissingFile):
-        return folder.read(layout.remembered_path(digest)).decode(errors="surrogateescape")
-    return None
+def _remembered(folder: Folder, digest: str) -> str:
+    return (folder.read_if_any(layout.remembered_path(digest)) or b"").decode(errors="surrogateescape")
 
 
-def _has_trusted_text(store: Store, code: str) -> bool:
-    corpus = store.languages[code].corpus
-    return bool(corpus and corpus.stats.sources.keys() & {"text", "wikipedia"})
-
-
-def _has_wikipedia(store: Store, code: str) -> bool:
+def _sources(store: Store, code: str) -> set[str]:
     corpus = store.language(code).corpus
-    return bool(corpus and "wikipedia" in corpus.stats.sources)
+    return set(corpus.stats.sources if corpus else ())
 
 
 def _named(code: str) -> str:

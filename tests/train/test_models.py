@@ -14,7 +14,7 @@ from gensim.models.fasttext import load_facebook_model
 
 from wv157.config.train import TrainSettings
 from wv157.model.binfile import read_bin
-from wv157.train.api import memory_needed, output_files
+from wv157.train.api import memory_needed
 from wv157.train.defaults import complete, ngram_lengths
 from wv157.train.text.counting import count_words
 
@@ -43,7 +43,7 @@ def test_every_model_learns_and_opens_in_fasttext_and_gensim(fit, topics, engine
 def test_one_thread_and_one_seed_give_the_same_bytes(fit, model):
     def files(name, seed):
         prefix, _ = fit(name, model=model, seed=seed, t=0.01, options={"gzip_vec": True})
-        return [Path(url).read_bytes() for url in output_files(prefix, model, True)]
+        return [path.read_bytes() for path in sorted(Path(prefix).parent.glob(f"{Path(prefix).name}.*"))]
 
     first = files("first", 1)
     assert files("second", 1) == first

@@ -12,7 +12,8 @@ from wv157.config.storage import StorageSettings
 from wv157.config.train import TrainSettings
 from wv157.errors import StorageError, TrainingError, Wv157Error
 from wv157.storage import Storage
-from wv157.train.api import TRAINING_TASK, train
+from wv157.train.api import train
+from wv157.train.loop import TRAINING_TASK
 
 OFTEN = {"epoch": 20, "checkpoint_seconds": 0.005}
 

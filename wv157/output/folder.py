@@ -12,7 +12,7 @@ import xxhash
 from wv157.errors import StorageError
 from wv157.output import layout
 from wv157.output.records import Stamp
-from wv157.storage import FileInfo, Storage, absolute, is_local, join
+from wv157.storage import FileInfo, MissingFile, Storage, absolute, is_local, join
 from wv157.storage.backends.local import delete_empty_folders
 
 Item = TypeVar("Item")
@@ -56,17 +56,27 @@ class Folder:
     def list(self, *folders: str) -> dict[str, FileInfo]:
         return {self.name(file.url): file for top in folders for file in self.storage.list(self.url(top))}
 
+    def model_files(self, language: str) -> dict[str, FileInfo]:
+        pattern, found = layout.step_pattern("model", language), self.list(*layout.STEP_FOLDERS["model"])
+        return {name: file for name, file in found.items() if pattern.fullmatch(name)}
+
     def exists(self, name: str) -> bool:
         return self.storage.exists(self.url(name))
 
     def read(self, name: str) -> bytes:
         return self.storage.read(self.url(name))
 
+    def read_if_any(self, name: str) -> bytes | None:
+        try:
+            return self.read(name)
+        except MissingFile:
+            return None
+
     def write(self, name: str, content: bytes) -> None:
         self.storage.write(self.url(name), content)
 
     def write_if_changed(self, name: str, content: bytes) -> None:
-        if not self.exists(name) or self.read(name) != content:
+        if self.read_if_any(name) != content:
             self.write(name, content)
 
     def delete(self, names: Iterable[str]) -> None:

@@ -45,8 +45,7 @@ log = logging.getLogger(__name__)
 
 
 def is_format1(folder: Folder) -> bool:
-    newer = (layout.FOLDER_RECORD, layout.copy_of(layout.FOLDER_RECORD))
-    return folder.exists(_MARKER) and not any(map(folder.exists, newer))
+    return folder.exists(_MARKER) and not any(map(folder.exists, layout.with_copy(layout.FOLDER_RECORD)))
 
 
 def read_records(folder: Folder, to_keep: bool) -> tuple[FolderRecord, dict[str, LanguageRecord]]:
@@ -231,12 +230,7 @@ def _model(folder: Folder, code: str, manifest: Manifest, record: LanguageRecord
             )
         except (InputError, ValueError):
             return None
-        pattern = layout.step_pattern("model", code)
-        files = {
-            name: Stamp(size=file.size)
-            for name, file in folder.list("vectors").items()
-            if pattern.fullmatch(name)
-        }
+        files = {name: Stamp(size=file.size) for name, file in folder.model_files(code).items()}
         files.setdefault(layout.model(code), Stamp(size=0))
         asked, tokens = vectors.settings, record.tokens
         text = tokens.text if tokens and tokens.summary.training_tokens == vectors.tokens else {}

@@ -120,8 +120,8 @@ def language_record(language: str) -> str:
     return f"{LANGUAGE_RECORDS}/{language}.json"
 
 
-def copy_of(record: str) -> str:
-    return RECORD_COPIES + record.removeprefix(MANIFESTS)
+def with_copy(record: str) -> tuple[str, str]:
+    return record, RECORD_COPIES + record.removeprefix(MANIFESTS)
 
 
 def profile(digest: str) -> str:

@@ -12,7 +12,11 @@ from wv157.storage import absolute, is_local, redact
 
 _LOCAL = r"(?:file://|(?:~|\.\.)?/(?=\S))"
 # In a message, a path starts a word, and ends before a cause or a list's next path.
-_FOLDERS_IN_TEXT = re.compile(rf"(?<![^\s(='\"]){_LOCAL}(?:(?:(?!: |, /).)*/(?=\S))?")
+_WORD_START = r"(?<![^\s(='\"])"
+_FOLDERS_IN_TEXT = re.compile(rf"{_WORD_START}{_LOCAL}(?:(?:(?!: |, /).)*/(?=\S))?")
+_FOLDERS_AND_BUCKETS_IN_TEXT = re.compile(
+    _WORD_START + r"(?:(?:s3a?|gs|file|https?)://|~?/(?=\S))(?:(?!: |, (?:[a-z0-9]+:)?/).)*/"
+)
 _FOLDERS_OF_PATH = re.compile(rf"^([\w-]+=)?{_LOCAL}(?:.*/(?=.))?", re.DOTALL)
 # A page's query string is part of its address, so only the values of its keys and tokens go.
 _SECRET_NAME = (
@@ -29,6 +33,11 @@ def public(message: str, paths: Iterable[str] = ()) -> str:
     for path in paths:
         message = message.replace(posixpath.dirname(absolute(path)) + "/", "/") if is_local(path) else message
     return _FOLDERS_IN_TEXT.sub("", redact(message))
+
+
+def file_names_only(text: str) -> str:
+    """For a card, which is made to be published: buckets and hosts go too."""
+    return _FOLDERS_AND_BUCKETS_IN_TEXT.sub("", text)
 
 
 def public_names(value: Any) -> Any:

@@ -5,7 +5,6 @@ import xxhash
 from wv157.output import layout
 from wv157.output.folder import Folder
 from wv157.output.records import digest
-from wv157.storage import MissingFile
 
 
 def profile_digest(content: bytes) -> str:
@@ -14,14 +13,10 @@ def profile_digest(content: bytes) -> str:
 
 def keep_profile(folder: Folder, content: bytes) -> str:
     name = profile_digest(content)
-    if not has_profile(folder, name):
-        folder.write(layout.profile(name), content)
+    folder.write_if_changed(layout.profile(name), content)
     return name
 
 
 def has_profile(folder: Folder, name: str) -> bool:
     """Whether it is there and undamaged."""
-    try:
-        return profile_digest(folder.read(layout.profile(name))) == name
-    except MissingFile:
-        return False
+    return profile_digest(folder.read_if_any(layout.profile(name)) or b"") == name

@@ -22,14 +22,13 @@ log = logging.getLogger(__name__)
 def save_record(folder: Folder, name: str, record: BaseModel, with_copy: bool = True) -> None:
     body = record.model_dump_json().encode()
     head = f'{{"format": {FORMAT}, "checksum": "{xxhash.xxh3_64_hexdigest(body)}"'.encode()
-    for copy in (name, layout.copy_of(name)) if with_copy else (name,):
+    for copy in layout.with_copy(name) if with_copy else (name,):
         folder.write(copy, head + _RECORD_KEY + body + b"}\n")
 
 
 def load_record(folder: Folder, name: str, kind: type[Record], mend: bool) -> Record | None:
     """None if neither copy is whole. With `mend`, a damaged or missing copy is written again."""
-    names = (name, layout.copy_of(name))
-    first, second = (_whole_body(folder, copy) for copy in names)
+    first, second = (_whole_body(folder, copy) for copy in layout.with_copy(name))
     if not (body := first or second):
         return None
     record = kind.model_validate_json(body)

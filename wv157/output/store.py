@@ -35,7 +35,7 @@ class Store:
         """The records alone. Without `mend`, nothing is written, and no lock is needed."""
         if format1.is_format1(folder):
             return cls(folder, *format1.read_records(folder, to_keep=mend))
-        names = folder.list(layout.LANGUAGE_RECORDS, layout.copy_of(layout.LANGUAGE_RECORDS))
+        names = folder.list(*layout.with_copy(layout.LANGUAGE_RECORDS))
         codes = sorted(
             {posixpath.basename(name).partition(".")[0] for name in names if name.endswith(".json")}
         )
@@ -113,15 +113,8 @@ class Store:
             if self.language(code).step(name):
                 self._replace(code, name, None)
         if code in self.languages and not self.languages[code].steps:
-            record = layout.language_record(code)
-            self.folder.delete([record, layout.copy_of(record)])
+            self.folder.delete(layout.with_copy(layout.language_record(code)))
             del self.languages[code]
-
-    def restamp(self, code: str, step: Step, stamps: Mapping[str, Stamp]) -> None:
-        """Record files of a finished step that were made again."""
-        step.files |= stamps
-        self.damaged -= stamps.keys()
-        self.save(code)
 
     def set_aside(self, name: str) -> None:
         """Rename a file that has changed since we wrote it, since the change may be someone's work."""
@@ -207,9 +200,8 @@ class Store:
 
 def has_records(folder: Folder) -> bool:
     """Whether a run of any release has written to the folder."""
-    names = (layout.FOLDER_RECORD, layout.copy_of(layout.FOLDER_RECORD))
     return (
-        any(map(folder.exists, names))
+        any(map(folder.exists, layout.with_copy(layout.FOLDER_RECORD)))
         or bool(folder.list(layout.LANGUAGE_RECORDS))
         or format1.is_format1(folder)
     )

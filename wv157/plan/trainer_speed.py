@@ -8,7 +8,8 @@ from wv157.config.train import TrainSettings
 from wv157.errors import TooLittleText
 from wv157.progress import Progress
 from wv157.storage import Storage
-from wv157.train.api import TRAINING_TASK, train
+from wv157.train.api import train
+from wv157.train.loop import TRAINING_TASK
 
 TRIAL_BYTES = 10 << 20
 

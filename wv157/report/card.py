@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from wv157.config.tokens import TokenSettings
 from wv157.evaluate.scorecard.verdict import Verdict, run_verdict
+from wv157.output.privacy import file_names_only
 from wv157.report import wording
 from wv157.report.notices import listed
 from wv157.stats import LanguageStats, RunStats, Vectors
@@ -29,11 +30,6 @@ _LICENCES = {
 _MIXED_LANGUAGES = " Languages were told apart automatically, so some of that text may be in other languages."
 _SHOWN_INPUTS = 10
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
-# A card is made to be published, so the folders and buckets in it are cut down to their file names.
-_FOLDERS = re.compile(
-    r"(?<![^\s(='\"])(?:(?:s3a?|gs|file|https?)://|~?/(?=\S))"
-    r"(?:(?!: |, (?:[a-z0-9]+:)?/).)*/"  # A path ends before a note's cause, or the next path of a list.
-)
 
 
 def render_card(stats: RunStats, language: str) -> str:
@@ -159,7 +155,7 @@ def _contributing(text: LanguageStats) -> list[str]:
 
 def _text(value: object) -> str:
     """`value` as text that Markdown will not read as markup."""
-    return _MARKDOWN.sub(r"\\\g<0>", wording.printable(_FOLDERS.sub("", str(value)))).strip()
+    return _MARKDOWN.sub(r"\\\g<0>", wording.printable(file_names_only(str(value)))).strip()
 
 
 def _bullets(items: Iterable[str]) -> str:

@@ -1,7 +1,6 @@
 """Writes the views of a folder's records: stats.json, report.html and the cards."""
 
 import logging
-from contextlib import suppress
 
 import xxhash
 
@@ -13,7 +12,7 @@ from wv157.output.views import damage_notes, folder_stats
 from wv157.report.card import render_card
 from wv157.report.page import render_report
 from wv157.stats import RunStats, parse_stats
-from wv157.storage import MissingFile, Storage, join, redact
+from wv157.storage import Storage, join, redact
 
 log = logging.getLogger(__name__)
 
@@ -30,10 +29,8 @@ def write_views(store: Store) -> RunStats:
 def _write_card(store: Store, stats: RunStats, code: str) -> None:
     if not store.has_model(code):
         return store.remove_card(code)
-    card, stored = render_card(stats, code).encode(), None
-    with suppress(MissingFile):
-        stored = store.folder.read(layout.card(code))
-    if stored != card:
+    card = render_card(stats, code).encode()
+    if store.folder.read_if_any(layout.card(code)) != card:
         store.remove_card(code)
         store.folder.write(layout.card(code), card)
     if store.languages[code].card != (checksum := xxhash.xxh3_128_hexdigest(card)):

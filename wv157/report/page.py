@@ -3,46 +3,39 @@
 import base64
 import hashlib
 from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
 from importlib.resources import files
-from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
-from wv157.evaluate.scorecard.verdict import GRADES, Verdict, means_by_kind, run_verdict
+from wv157.evaluate.scorecard.verdict import GRADES, means_by_kind, run_verdict
 from wv157.report import charts, wording
-from wv157.stats import Funnel, LanguageStats, RunStats, Score, total
+from wv157.stats import LanguageStats, RunStats, total
 
 _COLOURS = 8  # .c0 to .c7 in style.css; rarer reasons are grey.
 
 
-@dataclass(frozen=True)
 class _Language:
-    code: str
-    name: str
-    own_name: str
-    tag: str
-    stats: LanguageStats
-    total: Funnel
-    own_settings: dict[str, Any]
+    """What the templates show of one language."""
 
-    @cached_property
-    def means(self) -> dict[str, Score]:
-        """By the name of the test."""
-        scores = self.stats.vectors.scores if self.stats.vectors else []
+    def __init__(self, code: str, stats: LanguageStats, run: RunStats) -> None:
+        self.code, self.stats, self.total = code, stats, stats.total
+        self.name = wording.language_name(code)
+        self.own_name = wording.own_name(code)
+        self.tag = wording.browser_tag(code)
+        self.own_settings = {
+            name: table for name, table in stats.settings.items() if table != run.settings.get(name)
+        }
+        self.verdict = run_verdict(stats) if stats.vectors else None
+        scores = stats.vectors.scores if stats.vectors else []
         older = [score for score in reversed(scores) if not score.kind and score.value is not None]
-        return {wording.kind_name(score): score for score in [*older, *means_by_kind(scores)]}
-
-    @cached_property
-    def verdict(self) -> Verdict | None:
-        return run_verdict(self.stats) if self.stats.vectors else None
+        self.means = {wording.kind_name(score): score for score in [*older, *means_by_kind(scores)]}
+        """By the name of the test."""
 
 
 def render_report(stats: RunStats) -> str:
     """The page. It shows all its content without scripts, and can fetch nothing."""
-    rows = [_language(code, language, stats) for code, language in stats.languages.items()]
+    rows = [_Language(code, language, stats) for code, language in stats.languages.items()]
     rows.sort(key=lambda row: (row.code == wording.UNDETERMINED, -row.total.kept, row.code))
     overall = total(row.total for row in rows)
     commonest = Counter(overall.dropped).most_common(_COLOURS)
@@ -62,12 +55,6 @@ def render_report(stats: RunStats) -> str:
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-
-
-def _language(code: str, stats: LanguageStats, run: RunStats) -> _Language:
-    names = wording.language_name(code), wording.own_name(code), wording.browser_tag(code)
-    own = {name: table for name, table in stats.settings.items() if table != run.settings.get(name)}
-    return _Language(code, *names, stats, stats.total, own)
 
 
 def _asset(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict
 
 import numpy as np
@@ -23,14 +24,12 @@ from wv157.train.defaults import (
     thread_count,
 )
 from wv157.train.joint import balance, joint_parts
-from wv157.train.loop import TRAINING_TASK, Loop
-from wv157.train.publishing import TrainedMatrices, output_files, publish
+from wv157.train.loop import Loop
+from wv157.train.publishing import TrainedMatrices, publish
 from wv157.train.stock.engine import train_stock
 from wv157.train.text.counting import Vocabulary, count_shards
 from wv157.train.text.encoding import encode
 from wv157.train.weights import RowTable, Weights, padded
-
-__all__ = ["TRAINING_TASK", "memory_needed", "output_files", "train"]
 
 _PROCESS_BYTES = 150 << 20
 _BYTES_PER_WORD = 600
@@ -64,23 +63,21 @@ def train(
         )
     total_tokens = total_tokens or sum(counts.values())
     if total_tokens < settings.min_tokens:
-        raise TooLittleText(
-            f"too little text to train on: {total_tokens:,} tokens, "
-            f"and --min-tokens is {settings.min_tokens:,}"
-        )
+        raise TooLittleText(too_few_tokens(total_tokens, settings))
     checkpoint_prefix = join(work, file_name(prefix)) if work else prefix
-    recipe, vocabulary = complete(settings, counts, total_tokens)
     threads = thread_count(settings, total_tokens, machine_cores())
-    if recipe.model == "joint" and (unfinished := first_release_identity(checkpoint_prefix, storage)):
-        # It had another default, and the same command on the same text must resume its checkpoint.
-        old_recipe, old_vocabulary = complete(settings.as_in_first_release(), counts, total_tokens)
-        if asdict(old_recipe).items() <= unfinished.items():
-            with encode(shards, old_vocabulary.words, storage, threads, total_tokens, progress) as text:
-                if text.digest == unfinished["text"]:
-                    recipe, vocabulary = old_recipe, old_vocabulary
+    candidates = _candidates(settings, counts, total_tokens, checkpoint_prefix, storage)
     del counts
 
-    with encode(shards, vocabulary.words, storage, threads, total_tokens, progress) as text:
+    with ExitStack() as scratch:
+        for candidate in candidates:
+            recipe, vocabulary, needed_text = candidate
+            text = scratch.enter_context(
+                encode(shards, vocabulary.words, storage, threads, total_tokens, progress)
+            )
+            if needed_text in (None, text.digest):
+                break
+            scratch.close()
         if not text.size or (reads_twice and text.tokens != total_tokens):
             raise InputError(
                 f"{redact(', '.join(shards[:3]))}: {total_tokens:,} tokens were counted, but then "
@@ -120,6 +117,23 @@ def train(
                 spent_checkpoints.append(checkpoint.url)
     stats.seconds = time.monotonic() - started
     return stats
+
+
+def too_few_tokens(tokens: int, settings: TrainSettings) -> str:
+    return f"too little text to train on: {tokens:,} tokens, and --min-tokens is {settings.min_tokens:,}"
+
+
+def _candidates(
+    settings: TrainSettings, counts: Mapping[str, int], tokens: int, checkpoint_prefix: str, storage: Storage
+) -> list[tuple[Recipe, Vocabulary, str | None]]:
+    """What to train, the best first, each with the digest that the text must have for it, if any."""
+    recipe, vocabulary = complete(settings, counts, tokens)
+    if recipe.model == "joint" and (unfinished := first_release_identity(checkpoint_prefix, storage)):
+        # It had another default, and the same command on the same text must resume its checkpoint.
+        old_recipe, old_vocabulary = complete(settings.as_in_first_release(), counts, tokens)
+        if asdict(old_recipe).items() <= unfinished.items():
+            return [(old_recipe, old_vocabulary, unfinished["text"]), (recipe, vocabulary, None)]
+    return [(recipe, vocabulary, None)]
 
 
 def _finished(

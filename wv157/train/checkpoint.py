@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 import xxhash
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from wv157 import __version__
 from wv157.errors import InputError, refuse_newer_format
@@ -30,8 +30,6 @@ class State(BaseModel):
 
 
 class _Header(BaseModel):
-    model_config = ConfigDict(extra="ignore")
-
     format: int
     identity: dict[str, Any] = {}
     state: Any = None

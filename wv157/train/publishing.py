@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -36,12 +36,6 @@ class TrainedMatrices:
     positions: np.ndarray | None = None
 
 
-def output_files(prefix: str, model: str, gzip_vec: bool = False) -> list[str]:
-    """Every file that training publishes."""
-    positions = [".positions.npz"] if model == "positional" else []
-    return [prefix + end for end in (".bin", ".vec.gz" if gzip_vec else ".vec", *positions, ".train.json")]
-
-
 def publish(
     trained: TrainedMatrices,
     recipe: Recipe,
@@ -54,19 +48,18 @@ def publish(
 ) -> None:
     words, counts = trained.vocabulary.words, trained.vocabulary.counts
     rows = _Rows(3 * len(words) + recipe.bucket, progress)
+    text_ending, write_text = (".vec.gz", write_vec_gz) if gzip_vec else (".vec", write_vec)
     with ExitStack() as files:
 
         def create(suffix: str) -> IO[bytes]:
             return files.enter_context(storage.create(prefix + suffix))
 
-        binary, vec = create(".bin"), create(".vec.gz" if gzip_vec else ".vec")
-        if gzip_vec:
-            vec = cast(IO[bytes], files.enter_context(igzip.IGzipFile("", "wb", fileobj=vec, mtime=0)))
+        binary, vec = create(".bin"), create(text_ending)
         matrices = rows.counted(trained.input_blocks), rows.counted(trained.output_blocks)
         rows.write(
             threads,
             partial(write_bin, binary, _header(recipe), words, counts, stats.tokens, *matrices),
-            partial(write_vec, vec, words, rows.counted(trained.vector_blocks), recipe.dim),
+            partial(write_text, vec, words, rows.counted(trained.vector_blocks), recipe.dim),
         )
         if trained.positions is not None:
             offsets = [offset for offset in range(-recipe.ws, recipe.ws + 1) if offset]
@@ -74,6 +67,12 @@ def publish(
         create(".train.json").write(training_record(stats))
     if trained.positions is None:  # An earlier model's would pass for this one's.
         storage.delete([prefix + ".positions.npz"])
+
+
+def write_vec_gz(file: IO[bytes], words: Sequence[str], blocks: Iterable[np.ndarray], dim: int) -> None:
+    """With no name or time in its header, so that the same model gives the same bytes."""
+    with igzip.IGzipFile("", "wb", fileobj=file, mtime=0) as packed:
+        write_vec(cast(IO[bytes], packed), words, blocks, dim)
 
 
 def training_record(stats: Vectors) -> bytes:

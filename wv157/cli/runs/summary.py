@@ -15,10 +15,9 @@ SHOWN_LANGUAGES = 25
 
 
 def print_summary(stats: RunStats, settings: RunSettings) -> None:
+    with_text = {code: language for code, language in stats.languages.items() if language.total.kept}
     wanted = {code: stats.languages.get(code, LanguageStats()) for code in settings.lang}
-    languages = wanted or {
-        code: language for code, language in stats.languages.items() if language.total.kept
-    }
+    languages = wanted or with_text
     largest_first = sorted(languages, key=lambda code: -languages[code].total.kept)
     # Beside languages with vectors, the scraps of others are noise.
     trained = [code for code in largest_first if languages[code].vectors]
@@ -27,19 +26,15 @@ def print_summary(stats: RunStats, settings: RunSettings) -> None:
     print_table(["language", "lines in", "kept", "tokens", "vectors"], rows, range(1, 4))
     if rest := [code for code in largest_first if code not in shown]:
         click.echo(f"... and smaller languages: {listed(rest)}")
-    others = [
-        code for code, language in stats.languages.items() if code not in languages and language.total.kept
-    ]
-    if others:
+    if others := [code for code in with_text if code not in languages]:
         click.echo(f"The folder also holds {listed(others)}.")
     _print_scores({code: languages[code] for code in shown})
     whole = total(language.total for language in stats.languages.values())
     click.echo(
         f"\n{whole.lines_in:,} lines in = {whole.kept:,} kept + {whole.lines_in - whole.kept:,} dropped"
     )
-    if elsewhere := whole.lines_in - sum(
-        stats.languages[code].total.lines_in for code in stats.languages.keys() & {*languages, *others}
-    ):
+    named = languages.keys() | with_text.keys()
+    if elsewhere := sum(found.total.lines_in for code, found in stats.languages.items() if code not in named):
         click.echo(
             f"{elsewhere:,} of the dropped lines were not identified, or belong to no corpus of this folder"
         )

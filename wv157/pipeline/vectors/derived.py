@@ -1,15 +1,10 @@
 """The files that follow from a model are written again from it, never by training."""
 
-from typing import IO, cast
-
-from isal import igzip
-
 from wv157.model.binfile import read_bin
-from wv157.model.vecfile import write_vec
 from wv157.output import layout
 from wv157.output.records import Stamp
 from wv157.output.store import Store
-from wv157.train.publishing import training_record
+from wv157.train.publishing import training_record, write_vec_gz
 
 BLOCK_WORDS = 20_000
 
@@ -25,13 +20,14 @@ def remake_derived_files(store: Store, code: str) -> None:
         with (
             folder.storage.local_copy(folder.url(layout.model(code))) as path,
             folder.create(name, stamps) as file,
-            igzip.IGzipFile("", "wb", fileobj=file, mtime=0) as packed,
         ):
             model = read_bin(path)
             words = model.words
             blocks = (
                 model.word_vectors(words[at : at + BLOCK_WORDS]) for at in range(0, len(words), BLOCK_WORDS)
             )
-            write_vec(cast(IO[bytes], packed), words, blocks, model.header.dim)
+            write_vec_gz(file, words, blocks, model.header.dim)
     if stamps:
-        store.restamp(code, step, stamps)
+        step.files |= stamps
+        store.damaged -= stamps.keys()
+        store.save(code)

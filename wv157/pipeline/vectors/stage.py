@@ -11,10 +11,10 @@ from wv157.pipeline import redo
 from wv157.pipeline.context import Run
 from wv157.pipeline.vectors.derived import remake_derived_files
 from wv157.pipeline.vectors.scoring import score_models
-from wv157.pipeline.vectors.trainer_task import word_counts
+from wv157.pipeline.vectors.trainer_task import readable_checkpoints, word_counts
 from wv157.pipeline.vectors.trainers import train_all
 from wv157.report.notices import by_reason
-from wv157.train.checkpoint import read_identity
+from wv157.train.api import too_few_tokens
 from wv157.train.defaults import complete
 
 log = logging.getLogger(__name__)
@@ -32,8 +32,8 @@ def forecast(run: Run) -> Iterator[str]:
                 reasons[code] = why
             elif damaged := set(store.damage(record.model)) - {layout.positions(code)}:
                 derived[min(damaged)] = "it is missing or damaged"
-        for name, differences in _checkpoints(run, code).items():
-            if differences:
+        for name, identity in readable_checkpoints(run.folder, code).items():
+            if differences := _differences(identity, run):
                 fate = "--prune deletes it" if run.settings.prune else "it stays"
                 yield f"will not resume {name}, which has other settings ({differences}); {fate}"
             else:
@@ -55,10 +55,7 @@ def train_and_score(run: Run) -> None:
         record.untrained = None
         outdated = _why_redone(run, code, tokens, tokens.text)
         if count < settings.min_tokens and (outdated or run.settings.prune):
-            cause = (
-                f"too little text to train on: {count:,} tokens, and --min-tokens is {settings.min_tokens:,}"
-            )
-            record.untrained = {}, cause
+            record.untrained = {}, too_few_tokens(count, settings)
         elif outdated and earlier and earlier[0] == basis:
             record.untrained = earlier
         elif outdated and (damaged := store.damage(tokens)):
@@ -119,16 +116,11 @@ def _comes_to_the_same(run: Run, model: ModelStep, tokens: TokensStep) -> bool:
     )
 
 
-def _checkpoints(run: Run, code: str) -> dict[str, str]:
-    """A language's checkpoints, each with how this run's settings differ from its own."""
-    asked = {name: value for name, value in redo.model_basis(run.settings.train).items() if value is not None}
-    found = {}
-    for name, file in run.folder.list(layout.checkpoint_folder(code)).items():
-        if identity := read_identity(file.url, run.storage):
-            found[name] = ", ".join(
-                redo.changes(identity, {key: asked[key] for key in identity if key in asked})
-            )
-    return found
+def _differences(checkpoint: Basis, run: Run) -> str:
+    """How the settings that this run names differ from a checkpoint's own."""
+    asked = redo.model_basis(run.settings.train)
+    named = {name: asked[name] for name in checkpoint if asked.get(name) is not None}
+    return ", ".join(redo.changes(checkpoint, named))
 
 
 def _remove_or_leave_outdated(run: Run) -> None:
@@ -136,9 +128,8 @@ def _remove_or_leave_outdated(run: Run) -> None:
     store, left = run.store, {}
     for code in run.languages:
         record = store.languages[code]
-        checkpoints = run.folder.list(layout.checkpoint_folder(code))
         if run.settings.prune and not run.failures:
-            run.folder.delete(checkpoints)
+            run.folder.delete(run.folder.list(layout.checkpoint_folder(code)))
             if record.untrained and record.model:
                 store.remove(code, "model")
                 log.warning("removed the model of %s: %s", code, record.untrained[1])
@@ -147,6 +138,6 @@ def _remove_or_leave_outdated(run: Run) -> None:
             left[f"the model of {code}"] = f"{record.untrained[1]}. --prune removes it"
         if not run.failures:
             reason = "it is of other settings or text. Its own command resumes it, and --prune deletes it"
-            left |= {name: reason for name in checkpoints if read_identity(run.folder.url(name), run.storage)}
+            left |= dict.fromkeys(readable_checkpoints(run.folder, code), reason)
     for line in by_reason("left {} in place", left):
         log.warning("%s", line)

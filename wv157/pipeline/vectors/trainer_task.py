@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wv157.config.train import TrainSettings
 from wv157.corpus.word_counts import read_counts
@@ -11,9 +11,10 @@ from wv157.output.folder import Folder
 from wv157.output.records import Stamp, TokensStep
 from wv157.pipeline.vectors import held_out
 from wv157.stats import HeldOut, Vectors
-from wv157.storage import MissingFile, scratch_dir
-from wv157.train.api import TRAINING_TASK, output_files, train
+from wv157.storage import scratch_dir
+from wv157.train.api import train
 from wv157.train.checkpoint import read_identity
+from wv157.train.loop import TRAINING_TASK
 from wv157.train.publishing import training_record
 from wv157.train.text.counting import lowest_count
 
@@ -37,10 +38,8 @@ class TrainerTask:
 
     def tokens_done(self) -> float:
         """Of one epoch's worth. Spark has no channel from a running task, so the task leaves a note."""
-        try:
-            return float(self.draft.read(layout.PROGRESS_NOTE)) * self.tokens.summary.training_tokens
-        except MissingFile:
-            return 0
+        share = float(self.draft.read_if_any(layout.PROGRESS_NOTE) or 0)
+        return share * self.tokens.summary.training_tokens
 
     def run(self, settings: TrainSettings) -> Trained:
         storage = self.folder.storage
@@ -58,18 +57,13 @@ class TrainerTask:
                 vectors.dropped["held_out"] = held.tokens + held.lines
                 vectors.tokens += held.tokens + held.lines
             self.draft.write(layout.training_record(self.language), training_record(vectors))
-        names = output_files(layout.model_prefix(self.language), vectors.settings["model"], gzip_vec=True)
-        files = {name: self.draft.stamp(name) for name in names}
+        files = {name: self.draft.stamp(name) for name in self.draft.model_files(self.language)}
         return Trained(vectors, files, [*map(self.folder.name, checkpoints)])
 
     def _hold_out(self, shard: str) -> tuple[HeldOut | None, set[int]]:
         if not self.holds_out:
             return None, set()
-        checkpoints = [
-            name
-            for name, file in self.folder.list(layout.checkpoint_folder(self.language)).items()
-            if read_identity(file.url, self.folder.storage)
-        ]
+        checkpoints = readable_checkpoints(self.folder, self.language)
         own = layout.held_out_checkpoint_folder(self.language)
         if checkpoints and not any(name.startswith(own) for name in checkpoints):
             return HeldOut(why_none="it had a checkpoint of training on the whole text"), set()
@@ -98,6 +92,12 @@ class TrainerTask:
             spent_checkpoints=checkpoints,
         )
         return vectors, checkpoints
+
+
+def readable_checkpoints(folder: Folder, language: str) -> dict[str, dict[str, Any]]:
+    """The settings of each, by its name."""
+    files = folder.list(layout.checkpoint_folder(language))
+    return {name: found for name, file in files.items() if (found := read_identity(file.url, folder.storage))}
 
 
 def word_counts(folder: Folder, tokens: TokensStep, settings: TrainSettings) -> dict[str, int]:
