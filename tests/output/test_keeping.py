@@ -8,6 +8,7 @@ import time
 import pytest
 
 from tests.pipeline.web import corpus, crawl_file, dump, line, write_crawl, written_at
+from wv157.cli.main import main
 from wv157.errors import ConfigError, StorageError, Wv157Error
 from wv157.output.folder import Folder
 from wv157.output.store import Store
@@ -242,6 +243,17 @@ def test_renamed_inputs_leave_no_stale_parts_and_train_nothing(run, wet, out, tm
     run(wet=wet["en"])
     run(wet=shutil.move(wet["en"], tmp_path / "renamed"))
     assert (len(parts(out)), trained) == (2, [])
+
+
+def test_report_fails_on_damage_but_is_still_written(run, wet, out, capsys):
+    run(wet=wet["en"])
+    main(["report", str(out)])
+    (out / "vectors/en.vec.gz").unlink()
+    with pytest.raises(SystemExit) as stop:
+        main(["report", str(out)])
+    assert stop.value.code == 1
+    assert capsys.readouterr().out.splitlines() == [str(out / "report.html")] * 2
+    assert "vectors/en.vec.gz is missing or damaged" in (out / "report.html").read_text()
 
 
 def test_a_zeroed_model_is_noticed_set_aside_and_trained_again(run, wet, out, trained, caplog):

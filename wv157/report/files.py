@@ -12,7 +12,7 @@ from wv157.output.views import damage_notes, folder_stats
 from wv157.report.card import render_card
 from wv157.report.page import render_report
 from wv157.stats import RunStats, parse_stats
-from wv157.storage import Storage, join, redact
+from wv157.storage import Storage, redact
 
 log = logging.getLogger(__name__)
 
@@ -44,16 +44,16 @@ def warn_of_damage(store: Store) -> None:
             log.warning("%s", note)
 
 
-def rewrite_views(out: str, storage: Storage) -> str:
-    """Returns the report's url. A stats.json without its folder gives a report too."""
+def rewrite_views(out: str, storage: Storage) -> set[str]:
+    """Returns the names of the damaged files. A stats.json without its folder gives a report too."""
     folder = Folder(out, storage)
     if has_records(folder):
         with storage.lock(folder.root):
             write_views(store := Store.open(folder))
             warn_of_damage(store)
-    elif folder.exists(layout.STATS):
-        stats = parse_stats(folder.read(layout.STATS), redact(folder.url(layout.STATS)))
-        folder.write(layout.REPORT, render_report(stats).encode())
-    else:
+        return store.damaged
+    if not folder.exists(layout.STATS):
         raise ConfigError(f"{redact(out)}: holds no {layout.STATS}; name the --out folder of a run")
-    return join(out, layout.REPORT)
+    stats = parse_stats(folder.read(layout.STATS), redact(folder.url(layout.STATS)))
+    folder.write(layout.REPORT, render_report(stats).encode())
+    return set()
