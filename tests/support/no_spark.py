@@ -9,8 +9,6 @@ from wv157.spark.in_process import InProcess
 
 
 class NoSpark(InProcess):
-    master = "local"
-
     def shuffle(self, title, items, first, merge, hops):
         results = [pair for task, item in enumerate(items) for pair in first(task, item)]
         for tasks, step in hops:

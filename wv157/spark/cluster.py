@@ -93,7 +93,7 @@ class Cluster:
         if not items:
             return []
         if at_once is None:
-            return self._collect(title, self._spread(items).map(partial(failures.attempt, function)))
+            return self._collect(title, self._spread(items, lambda _, item: [function(item)]))
         self._progress(title, 0, len(items), "tasks")
         with self.job_threads(at_once) as pool:
             jobs = [pool.submit(self.run_task, title, partial(function, item)) for item in items]
@@ -116,7 +116,7 @@ class Cluster:
         of a key are merged by `reduceByKey`, and that many tasks call its step with their number and their
         pairs. The last step yields the results.
         """
-        rdd = self._spread(items).mapPartitionsWithIndex(partial(_first_step, first))
+        rdd = self._spread(items, first)
         for tasks, step in hops:
             rdd = rdd.map(_keyed).reduceByKey(merge, tasks, itemgetter(0))
             rdd = rdd.mapPartitionsWithIndex(partial(_later_step, step))
@@ -125,15 +125,11 @@ class Cluster:
     def run_task(self, title: str, function: Callable[[], Result], cores: int | None = None) -> Result:
         """Run one task as a job of its own, on `cores` cores if given. Threads may call this at once."""
         self.context.setJobDescription(title)
-        rdd = self._spread([0]).map(lambda _: failures.attempt(function))
+        rdd = self._spread([None], lambda *_: [function()])
         if cores is not None:
-            rdd = rdd.withResources(
-                ResourceProfileBuilder().require(TaskResourceRequests().cpus(cores)).build
-            )
-        with failures.spark_errors(title):
-            results = rdd.collect()
-        failures.raise_first(title, results)
-        return results[0]
+            needs = ResourceProfileBuilder().require(TaskResourceRequests().cpus(cores))
+            rdd = rdd.withResources(needs.build)
+        return failures.collect(title, rdd)[0]
 
     @contextmanager
     def job_threads(self, count: int) -> Iterator[ThreadPoolExecutor]:
@@ -148,17 +144,16 @@ class Cluster:
                 context.cancelJobGroup(group)
                 raise
 
-    def _spread(self, items: Sequence[Item]) -> "RDD[Item]":
-        """One task for each item."""
-        return self.context.parallelize(items, len(items))
+    def _spread(self, items: Sequence[Item], step: ShuffleStep) -> RDD:
+        """One task for each item, which calls `step(task number, item)`."""
+        rdd = self.context.parallelize(items, len(items))
+        return rdd.mapPartitionsWithIndex(lambda task, own: failures.attempt(step, task, *own))
 
     def _collect(self, title: str, rdd: RDD) -> list[Any]:
         group = uuid.uuid4().hex
         self.context.setJobGroup(group, title)
-        with watching(lambda: self._show_tasks(title, group)), failures.spark_errors(title):
-            results = rdd.collect()
-        failures.raise_first(title, results)
-        return results
+        with watching(lambda: self._show_tasks(title, group)):
+            return failures.collect(title, rdd)
 
     def _show_tasks(self, title: str, group: str) -> None:
         with suppress(ConnectionError, Py4JError):  # If Java is gone, the job says so.
@@ -170,11 +165,6 @@ class Cluster:
                 self._progress(title, done, sum(stage.numTasks for stage in stages), "tasks")
 
 
-def _first_step(step: ShuffleStep, task: int, items: Iterable[Any]) -> Iterator[Any]:
-    (item,) = items
-    return failures.attempt_all(step, task, item)
-
-
 def _keyed(result: Any) -> Any:
     """A failure travels through the shuffle under a key of its own."""
     return ((0, uuid.uuid4().hex), result) if isinstance(result, failures.Failure) else result
@@ -183,7 +173,7 @@ def _keyed(result: Any) -> Any:
 def _later_step(step: ShuffleStep, task: int, received: Iterable[Any]) -> Iterable[Any]:
     pairs = list(received)
     failed = [value for _, value in pairs if isinstance(value, failures.Failure)]
-    return failed[:1] or failures.attempt_all(step, task, pairs)
+    return failed[:1] or failures.attempt(step, task, pairs)
 
 
 @contextmanager

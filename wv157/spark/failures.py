@@ -4,10 +4,10 @@ import errno
 import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from py4j.protocol import Py4JError, Py4JJavaError
+from pyspark import RDD
 
 from wv157.errors import StorageError, Wv157Error
 from wv157.spark.session import kept_log
@@ -24,29 +24,12 @@ class Failure(NamedTuple):
     error: Exception
 
 
-def attempt(function: Callable[..., Any], *arguments: Any) -> Any:
-    """In a task: the function's result, or a `Failure`."""
-    try:
-        return function(*arguments)
-    except Exception as error:
-        return _failure(error)
-
-
-def attempt_all(function: Callable[..., Iterable[Any]], *arguments: Any) -> Iterator[Any]:
+def attempt(function: Callable[..., Iterable[Any]], *arguments: Any) -> Iterator[Any]:
     """In a task: what the function yields, and then a `Failure` if it raises."""
     try:
         yield from function(*arguments)
     except Exception as error:
         yield _failure(error)
-
-
-def raise_first(title: str, results: Iterable[Any]) -> None:
-    """On the driver."""
-    for result in results:
-        if isinstance(result, Failure):
-            if isinstance(result.error, Wv157Error):
-                raise result.error
-            raise Wv157Error(f"{title} failed: {result.error} (see {_log()}); please report this")
 
 
 def _failure(error: Exception) -> Failure:
@@ -63,11 +46,10 @@ def _failure(error: Exception) -> Failure:
     return Failure(RuntimeError(" ".join(f"{type(error).__name__}: {error}".split())))
 
 
-@contextmanager
-def spark_errors(title: str) -> Iterator[None]:
-    """Around a job: the faults that no task of ours could catch."""
+def collect(title: str, rdd: RDD) -> list[Any]:
+    """On the driver: run the job, and raise the first task's failure, or a fault that no task could catch."""
     try:
-        yield
+        results = rdd.collect()
     except Py4JJavaError as error:
         text = str(error)
         if "cancelled job group" in text:  # By Cluster.job_threads, which raises the real cause.
@@ -84,6 +66,12 @@ def spark_errors(title: str) -> Iterator[None]:
             causes = re.findall(r"^(?:Caused by: )?[\w.$]+(?:Error|Exception): .*$", text, re.MULTILINE)
             cause = causes[-1] if causes else text.splitlines()[0]
         raise Wv157Error(f"{title} failed: {cause} (see {_log()}); {_RESUME}") from None
+    for result in results:
+        if isinstance(result, Failure):
+            if isinstance(result.error, Wv157Error):
+                raise result.error
+            raise Wv157Error(f"{title} failed: {result.error} (see {_log()}); please report this")
+    return results
 
 
 def is_lost_connection(error: BaseException | None) -> bool:

@@ -1,22 +1,16 @@
 """Runs the stages' tasks one after another in this process, with no Java."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from types import SimpleNamespace
 
 from wv157.spark.cluster import Cluster, Item, Result, Shared
-from wv157.spark.shipping import Shipped
 
 
 class InProcess(Cluster):
     """For the steps that need no shuffle."""
 
-    @property
-    def cores(self) -> int:
-        return 1
-
-    def ship(self, path: Path, digest: str) -> Shipped:
-        return Shipped(path)
+    master = "local"
+    cores = 1
 
     def share(self, value: Item) -> Shared[Item]:
         return SimpleNamespace(value=value)

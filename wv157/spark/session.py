@@ -44,20 +44,18 @@ def log_path() -> Path | None:
     """Where the JVM that we launch writes. None under spark-submit, which has launched its own."""
     if "PYSPARK_GATEWAY_PORT" in os.environ:
         return None
-    descriptor, path = tempfile.mkstemp(prefix="wv157-spark-", suffix=".log")
+    descriptor, name = tempfile.mkstemp(prefix="wv157-spark-", suffix=".log")
     os.close(descriptor)
-    atexit.register(_delete_log, path)
-    return Path(path)
-
-
-def _delete_log(path: str) -> None:
-    Path(path).unlink(missing_ok=True)
+    path = Path(name)
+    atexit.register(path.unlink, missing_ok=True)
+    return path
 
 
 def kept_log() -> Path | None:
     """The log, for a message that names it. It then outlives the process."""
-    atexit.unregister(_delete_log)
-    return log_path()
+    if path := log_path():
+        atexit.unregister(path.unlink)
+    return path
 
 
 @contextmanager
