@@ -78,11 +78,18 @@ def make_plan(settings: RunSettings, files: int | None = None, progress: Progres
         reading = read_units(run, sample, inputs.filter, harvest)
         if harvest and inputs.harvest:
             strata.append(harvest_stratum(inputs.harvest, harvest, survey_cost))
-        plan = _Planner(settings, storage, scratch, progress).project(strata, reading)
-    by_name = {source.source: source for source in plan.sources}
+        planner = _Planner(settings, storage, scratch, progress)
+        for stratum in strata:
+            planner.add(stratum, reading)
+        if "vectors" in settings.stages:
+            planner.add_training()
     for name, reasons in (lacking or {}).items():
-        by_name.setdefault(name, SourcePlan(source=name)).lacking = reasons
-    plan.sources = [*by_name.values()]
+        planner.sources.setdefault(name, SourcePlan(source=name)).lacking = reasons
+    plan = planner.plan
+    plan.sources = [*planner.sources.values()]
+    plan.files = sum(source.files for source in plan.sources)
+    plan.sampled_files = sum(source.sampled_files for source in plan.sources)
+    plan.advice = [*advice(plan.sources, settings.lang)]
     return plan
 
 
@@ -90,31 +97,33 @@ class _Planner:
     def __init__(self, settings: RunSettings, storage: Storage, scratch: Path, progress: Progress) -> None:
         self.settings, self.storage, self.scratch, self.progress = settings, storage, scratch, progress
         self.plan = Plan()
-        self.words: dict[str, float] = defaultdict(float)
-        """Of the source that is being projected."""
+        self.sources: dict[str, SourcePlan] = {}
         self.largest_tokens = (0, "")
 
-    def project(self, strata: Sequence[Stratum], reading: Reading) -> Plan:
-        settings, plan = self.settings, self.plan
-        plan.files = sum(stratum.files for stratum in strata)
-        plan.sampled_files = sum(stratum.sampled_files for stratum in strata)
-        for source in dict.fromkeys(stratum.source for stratum in strata):
-            own = [stratum for stratum in strata if stratum.source == source]
-            plan.sources.append(self._add_source(own, reading))
-        plan.advice = [*advice(plan.sources, settings.lang)]
-        # The model, and so its speed, follows the size of a language's text.
+    def add(self, stratum: Stratum, reading: Reading) -> None:
+        source = self.sources.setdefault(stratum.source, SourcePlan(source=stratum.source))
+        hours_before = self.plan.core_hours["corpus"]
+        parts, volumes = self._add_reading(stratum, reading)
+        for code, lines, scale in self._deduplicate(parts, volumes, stratum.scale) if volumes else ():
+            source.words[code] = source.words.get(code, 0) + self._add_shard(code, lines, scale)
+        working = (self.plan.core_hours["corpus"] - hours_before) / (os.cpu_count() or 1)
+        source.hours += working + stratum.download_seconds / 3600
+        source.files += stratum.files
+        source.sampled_files += stratum.sampled_files
+        source.download_bytes += stratum.download_bytes
+        source.requests += stratum.requests
+
+    def add_training(self) -> None:
+        """The model, and so its speed, follows the size of a language's text."""
+        train, hours = self.settings.train, self.plan.core_hours
         tokens: dict[str, float] = defaultdict(float)
-        for language in plan.languages.values() if "vectors" in settings.stages else ():
-            tokens[settings.train.architecture(language.tokens)] += language.tokens
+        for language in self.plan.languages.values():
+            if language.tokens:
+                tokens[train.architecture(language.tokens)] += language.tokens
         for model, count in tokens.items():
-            trial = settings.train.model_copy(update={"model": model})
-            each = (
-                seconds_per_token(self.largest_tokens[1], trial, self.scratch, self.progress) if count else 0
-            )
-            if each:
-                hours = each * count * settings.train.epoch / 3600
-                plan.core_hours["vectors"] = plan.core_hours.get("vectors", 0) + hours
-        return plan
+            trial = train.model_copy(update={"model": model})
+            if each := seconds_per_token(self.largest_tokens[1], trial, self.scratch, self.progress):
+                hours["vectors"] = hours.get("vectors", 0) + each * count * train.epoch / 3600
 
     @contextmanager
     def _timed(self, stage: str, scale: float) -> Iterator[None]:
@@ -123,23 +132,8 @@ class _Planner:
         yield
         self.plan.core_hours[stage] += (time.process_time() - started) * scale / 3600
 
-    def _add_source(self, strata: Sequence[Stratum], reading: Reading) -> SourcePlan:
-        self.words.clear()
-        hours_before = self.plan.core_hours["corpus"]
-        for stratum in strata:
-            self._add(stratum, reading)
-        working = (self.plan.core_hours["corpus"] - hours_before) / (os.cpu_count() or 1)
-        return SourcePlan(
-            source=strata[0].source,
-            words=dict(self.words),
-            files=sum(stratum.files for stratum in strata),
-            sampled_files=sum(stratum.sampled_files for stratum in strata),
-            download_bytes=sum(stratum.download_bytes for stratum in strata),
-            requests=sum(stratum.requests for stratum in strata),
-            hours=working + sum(stratum.download_seconds for stratum in strata) / 3600,
-        )
-
-    def _add(self, stratum: Stratum, reading: Reading) -> None:
+    def _add_reading(self, stratum: Stratum, reading: Reading) -> tuple[list[str], dict[str, int]]:
+        """Returns the urls of the stratum's parts, and the text that they hold of each wanted language."""
         seconds = {result.part: result.seconds for kind in reading.kinds for result in kind.results}
         parts, counted = [reading.parts[unit].url for unit in stratum.sample], InputTally()
         for unit, part in zip(stratum.sample, parts, strict=True):
@@ -149,12 +143,14 @@ class _Planner:
             counted.add(tally)
         if not counted.pages and counted.failed:
             raise InputError(f"no sampled file could be read, such as {counted.failed[0]}")
-        if wanted := {
-            code: size for code, size in counted.passed_bytes().items() if self.settings.wants(code)
-        }:
-            self._deduplicate(parts, stratum.scale, Sharding(wanted, self.settings.corpus.shard_bytes))
+        volumes = counted.passed_bytes()
+        return parts, {code: volumes[code] for code in filter(self.settings.wants, volumes)}
 
-    def _deduplicate(self, parts: Sequence[str], scale: float, sharding: Sharding) -> None:
+    def _deduplicate(
+        self, parts: Sequence[str], volumes: dict[str, int], scale: float
+    ) -> Iterator[tuple[str, pa.Table, float]]:
+        """Each shard's language and lines, and how many times more distinct lines the whole input has."""
+        sharding = Sharding(volumes, self.settings.corpus.shard_bytes)
         with self._timed("corpus", scale):
             read = (
                 [passed_lines(rows, sharding.languages) for rows in read_rows(part, self.storage)]
@@ -178,10 +174,10 @@ class _Planner:
         pooled = _repeat_counts(repeats, [lines])
         for code, tables in by_language.items():
             grown = growth.of(_repeat_counts(repeats, tables), pooled)
-            for table in tables:
-                self._add_shard(code, table, grown)
+            yield from ((code, table, grown) for table in tables)
 
-    def _add_shard(self, code: str, lines: pa.Table, scale: float) -> None:
+    def _add_shard(self, code: str, lines: pa.Table, scale: float) -> float:
+        """Returns the words that it stands for."""
         language = self.plan.languages.setdefault(code, LanguagePlan())
         corpus = self.scratch / "corpus.parquet"
         tokens = self.scratch / f"{code}-{language.sampled_lines}.txt.gz"
@@ -192,19 +188,16 @@ class _Planner:
             summarize(lines)
         self.plan.bytes["corpus"] += corpus.stat().st_size * scale
         if "tokens" not in self.settings.stages:
-            self.words[code] += scale * (
-                pc.sum(pc.count_substring(lines["text"], " ")).as_py() + lines.num_rows
-            )
-        else:
-            with self._timed("tokens", 1):  # Its segmenter loads once, however much text follows.
-                tokenize_lines(lines["text"][:1].to_pylist(), code, self.settings.tokens, Counter())
-            with self._timed("tokens", scale), tokens.open("wb") as file:
-                counts = tokenize_shard(str(corpus), file, code, self.settings.tokens, self.storage)
-                found = counts.summary(counts.total()).tokens.total()
-            language.tokens += found * scale
-            self.words[code] += found * scale
-            self.plan.bytes["tokens"] += tokens.stat().st_size * scale
-            self.largest_tokens = max(self.largest_tokens, (found, str(tokens)))
+            return scale * (pc.sum(pc.count_substring(lines["text"], " ")).as_py() + lines.num_rows)
+        with self._timed("tokens", 1):  # Its segmenter loads once, however much text follows.
+            tokenize_lines(lines["text"][:1].to_pylist(), code, self.settings.tokens, Counter())
+        with self._timed("tokens", scale), tokens.open("wb") as file:
+            counts = tokenize_shard(str(corpus), file, code, self.settings.tokens, self.storage)
+            found = counts.summary(counts.total()).tokens.total()
+        language.tokens += found * scale
+        self.plan.bytes["tokens"] += tokens.stat().st_size * scale
+        self.largest_tokens = max(self.largest_tokens, (found, str(tokens)))
+        return found * scale
 
 
 def _packed_size(block: pa.Buffer) -> int:
