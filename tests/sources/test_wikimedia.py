@@ -9,7 +9,8 @@ from tests.support.files import dump_pieces, multistream_dump
 from tests.support.site import this_month
 from wv157.config.sources import SourceSettings
 from wv157.errors import InputError
-from wv157.sources.listing import copy_dump, list_dumps, list_units
+from wv157.sources.listing import list_units
+from wv157.sources.wiki_dump.wikimedia import copy_dump, list_dumps
 
 ARTICLES = {
     f"Pennad {number}": f"Setu ar pennad niverenn {number} eus an holloueziadur." for number in range(9)

@@ -67,12 +67,10 @@ def summarize(shard: pa.Table, earlier_sketch: Sequence[int] = ()) -> CorpusSumm
     )
 
 
-def read_shard(
-    url: str, storage: Storage, columns: tuple[str, ...] = ("text", "source")
-) -> Iterator[pa.Table]:
+def read_shard(url: str, storage: Storage) -> Iterator[pa.Table]:
     with open_parquet(url, storage) as shard:
         for group in range(shard.num_row_groups):
-            yield shard.read_row_group(group, columns=list(columns), use_threads=False)
+            yield shard.read_row_group(group, columns=["text", "source"], use_threads=False)
 
 
 def _text_bytes(lines: pa.Table) -> int:

@@ -15,12 +15,9 @@ from wv157.sources.crawl.listings import crawl_units
 from wv157.sources.unit import Source, Unit
 from wv157.sources.wiki_dump.multistream import split_dump
 from wv157.sources.wiki_dump.pages import dump_site
-from wv157.sources.wiki_dump.wikimedia import DumpFile, copy_dump, list_dumps
 from wv157.storage import FileInfo, Storage, file_name, is_local, redact
 from wv157.storage.compression import MAGIC_BYTES, is_compressed
 from wv157.storage.urls import HubPath, kind
-
-__all__ = ["DumpFile", "copy_dump", "list_dumps", "list_units"]
 
 _DUMP_COMPANION = re.compile(r"multistream-index|siteinfo|dumpstatus\.json|sums(\.txt)?$", re.IGNORECASE)
 _DUMP_PART = re.compile(r"\d+\.xml(-p\d+p\d+)?(?=\.\w+$)")
@@ -30,15 +27,11 @@ log = logging.getLogger(__name__)
 
 
 def list_units(settings: SourceSettings, storage: Storage) -> list[Unit]:
-    """The crawls' files and the user's own, each once. `list_dumps` has those of --wikipedia."""
-    units: list[Unit] = []
-    for pattern in settings.wiki_dump:
-        units += _dump_units(pattern, settings, storage)
+    """The crawls' files and the user's own, each once. `wikimedia.list_dumps` has those of --wikipedia."""
+    units = [unit for pattern in settings.wiki_dump for unit in _dump_units(pattern, settings, storage)]
     units += _own_text_units(settings, storage)
-    for pattern in settings.wet:
-        units += [_unit("wet", file, pattern) for file in storage.expand(pattern)]
-    for pattern in settings.warc:
-        units += [_unit("warc", file, pattern) for file in storage.expand(pattern)]
+    units += [_unit("wet", file, pattern) for pattern in settings.wet for file in storage.expand(pattern)]
+    units += [_unit("warc", file, pattern) for pattern in settings.warc for file in storage.expand(pattern)]
     unique: dict[tuple[str, str, int, str | None], Unit] = {}
     for unit in units + ([] if settings.harvest else crawl_units(settings, storage)):
         unique.setdefault((unit.source, unit.url, unit.start, unit.language), unit)
@@ -94,14 +87,11 @@ def _text_units(whole: Unit, settings: SourceSettings, storage: Storage) -> list
 
 def _dump_units(pattern: str, settings: SourceSettings, storage: Storage) -> Iterator[Unit]:
     files = storage.expand(pattern)
-    by_url = {file.url: file for file in files}
+    urls = {file.url for file in files}
     dumps = [file for file in files if not _DUMP_COMPANION.search(file_name(file.url))] or files
     for file in dumps:
-        if (
-            (joined := _DUMP_PART.sub(".xml", file.url)) != file.url
-            and "-pages-" in joined
-            and joined in by_url
-        ):
+        joined = _DUMP_PART.sub(".xml", file.url)
+        if joined != file.url and "-pages-" in joined and joined in urls:
             log.warning("%s is left out: it is a part of %s", redact(file.url), file_name(joined))
             continue
         whole = _unit("wikipedia", file, pattern)

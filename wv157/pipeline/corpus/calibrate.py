@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from wv157.corpus.calibration import background_files, background_lines, trusted_lines, trusted_parts
 from wv157.langid.calibrate import calibrate
@@ -11,34 +12,44 @@ from wv157.output.profiles import has_profile, keep_profile
 from wv157.output.records import Basis, ProfileChoice, digest
 from wv157.pipeline import redo
 from wv157.pipeline.context import Run
-from wv157.pipeline.corpus.extract import Extracted, extractor_for
+from wv157.pipeline.corpus.extract import extractor_for
 from wv157.pipeline.corpus.filters import FilterRecipe
 from wv157.sources.unit import Unit
 
 
-def remembered_profile(run: Run, recipe: FilterRecipe, trusted: Sequence[Unit]) -> Profile | None:
-    """The profile that an earlier run made for these languages. Until --refresh, their text may change."""
-    choice = _choice(run, recipe, trusted)
-    return load_profile(run.folder.url(layout.profile(choice.digest)), run.storage) if choice else None
+class RememberedProfile(NamedTuple):
+    choice: ProfileChoice
+    profile: Profile
+    changed: dict[str, str]
+    """The languages whose trusted files are not those that it was learnt from, with their new digests."""
 
 
-def changed_languages(run: Run, recipe: FilterRecipe, trusted: Sequence[Unit]) -> list[str]:
-    """Those whose trusted files are not the ones that the remembered profile was learnt from."""
-    then = choice.trusted if (choice := _choice(run, recipe, trusted)) else {}
-    return [code for code, now in sorted(_digests(trusted).items()) if then.get(code, now) != now]
+def remembered_profile(run: Run, recipe: FilterRecipe, trusted: Sequence[Unit]) -> RememberedProfile | None:
+    """The profile that an earlier run made for these languages. Until --refresh, their text may change.
+
+    A profile of more languages serves too, so that asking for fewer reads nothing again.
+    """
+    basis, now = redo.profile_basis(run.settings, recipe.model_digest), _digests(trusted)
+    for choice in () if run.settings.refresh else run.store.record.resolved.profiles:
+        if choice.basis == basis and {*now} <= {*choice.languages} and has_profile(run.folder, choice.digest):
+            profile = load_profile(run.folder.url(layout.profile(choice.digest)), run.storage)
+            changed = {code: new for code, new in now.items() if choice.trusted.get(code, new) != new}
+            return RememberedProfile(choice, profile, changed)
+    return None
 
 
 def calibrated(
-    run: Run, recipe: FilterRecipe, trusted: Sequence[Extracted], others: Sequence[Unit]
+    run: Run, recipe: FilterRecipe, trusted: Sequence[tuple[Unit, str]], others: Sequence[Unit]
 ) -> FilterRecipe:
-    units = [unit for kind in trusted for unit, _ in kind.parts]
+    """`trusted` pairs each unit with the url of its part."""
+    units = [unit for unit, _ in trusted]
     earlier = remembered_profile(run, recipe, units)
     # A language that had too little text for a rule gets another try with its new text.
-    retried = set(changed_languages(run, recipe, units)) - earlier.languages if earlier else set()
+    retried = earlier.changed.keys() - earlier.profile.languages if earlier else set()
     if earlier and not retried:
-        return recipe.with_profile(earlier)
-    parts = trusted_parts((unit, part.url) for kind in trusted for unit, part in kind.parts)
-    shipped, extractor, files = recipe.ship(run.cluster), extractor_for(run, ()), background_files(others)
+        return recipe.with_profile(earlier.profile)
+    parts, files = trusted_parts(trusted), background_files(others)
+    shipped, extractor = recipe.ship(run.cluster), extractor_for(run, ())
 
     def make_profile(_: object) -> tuple[Profile, bool]:
         background = background_lines(files, shipped.settings, extractor)
@@ -46,9 +57,9 @@ def calibrated(
         return calibrate(shipped.model.path, lines, shipped.settings, background), bool(background)
 
     ((profile, saw_background),) = run.cluster.map("Calibrating", make_profile, [None])
-    if earlier and (choice := _choice(run, recipe, units)) and retried.isdisjoint(profile.languages):
-        profile = earlier
-        choice.trusted |= {code: _digests(units)[code] for code in retried}
+    if earlier and retried.isdisjoint(profile.languages):
+        profile = earlier.profile
+        earlier.choice.trusted |= {code: earlier.changed[code] for code in retried}
     elif saw_background or not run.settings.sources.has_unlabelled_text:
         # Else an outage may have hidden the crawl, and the next run tries again.
         _remember(run, redo.profile_basis(run.settings, recipe.model_digest), profile, _digests(units))
@@ -56,22 +67,11 @@ def calibrated(
     return recipe.with_profile(profile)
 
 
-def _choice(run: Run, recipe: FilterRecipe, trusted: Sequence[Unit]) -> ProfileChoice | None:
-    """A profile of more languages serves too, so that asking for fewer reads nothing again."""
-    basis, codes = redo.profile_basis(run.settings, recipe.model_digest), {unit.language for unit in trusted}
-    for choice in () if run.settings.refresh else run.store.record.resolved.profiles:
-        if choice.basis == basis and codes <= {*choice.languages} and has_profile(run.folder, choice.digest):
-            return choice
-    return None
-
-
 def _remember(run: Run, basis: Basis, profile: Profile, trusted: dict[str, str]) -> None:
     resolved, name = run.store.record.resolved, keep_profile(run.folder, profile.model_dump_json().encode())
     others = [old for old in resolved.profiles if old.basis != basis or not {*old.languages} <= {*trusted}]
-    resolved.profiles = [
-        ProfileChoice(digest=name, basis=basis, languages=[*trusted], trusted=trusted),
-        *others,
-    ]
+    choice = ProfileChoice(digest=name, basis=basis, languages=[*trusted], trusted=trusted)
+    resolved.profiles = [choice, *others]
 
 
 def _digests(trusted: Sequence[Unit]) -> dict[str, str]:

@@ -1,25 +1,23 @@
 """The second half of the corpus stage: deduplicate the languages whose lines have changed, and store them."""
 
 import math
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
-from wv157.corpus.accounts import Ledger, top_domains
-from wv157.corpus.dedup import Sharding, shard_count
+from wv157.corpus.accounts import Ledger
+from wv157.corpus.dedup import shard_count
 from wv157.corpus.tally import RunTally
 from wv157.langid.line_filter.rule_text import describe_rule
 from wv157.languages import UNDETERMINED
 from wv157.output import layout
-from wv157.output.folder import Folder
 from wv157.output.parts import part_id
 from wv157.output.privacy import public_names
 from wv157.output.profiles import keep_profile
-from wv157.output.records import Basis, CorpusStep, CorpusSummary, FilterRecord, Stamp, digest
+from wv157.output.records import Basis, CorpusStep, CorpusSummary, FilterRecord, digest
 from wv157.pipeline import redo
 from wv157.pipeline.context import Run
-from wv157.pipeline.corpus.deduplicate import InputNote, Piece, deduplicate
+from wv157.pipeline.corpus.deduplicate import Piece, deduplicate
 from wv157.pipeline.corpus.dropped import write_filtered_lines
-from wv157.pipeline.corpus.extract import TRUSTED_KINDS, kind_of
+from wv157.pipeline.corpus.extract import kind_of
 from wv157.pipeline.corpus.losses import decline_shrunken
 from wv157.pipeline.corpus.reading import USUAL_EXPANSION, Reading
 from wv157.pipeline.corpus.verify import VerifierFiles
@@ -40,7 +38,10 @@ def make_corpora(
     known = {code: found for code in bases if (found := _known_corpus(run, code, bases[code])) is not None}
     steps = {code: CorpusStep(basis=bases[code]) for code in bases if code not in known}
     draft = store.new_draft("corpus", steps, run.settings.prune)
-    _write(run, steps, ledger, tally, reading, verifier, draft)
+    pieces = [*_pieces(ledger, tally, reading, run.settings.corpus.shard_bytes)] if steps else []
+    deduplicate(run, pieces, ledger, verifier, steps, draft)
+    if run.settings.corpus.keep_dropped and pieces:
+        write_filtered_lines(run, pieces, ledger, steps, draft)
 
     corpora = {code: known[code] if code in known else steps[code].summary for code in codes}
     declined = decline_shrunken(run, ledger, corpora, bases)
@@ -72,17 +73,10 @@ def _bases(
     run: Run, codes: list[str], ledger: Ledger, reading: Reading, verifier: VerifierFiles | None
 ) -> dict[str, Basis]:
     filters = {kind_of(kind.parts[0][0]): digest(kind.store.note.basis) for kind in reading.kinds}
-    identities = {
-        key: digest(
-            [
-                key,
-                filters.get(kind_of(item.units[0])),
-                sorted(map(part_id, item.units)),
-                ledger.tallies[key].lines,
-            ]
-        )
-        for key, item in ledger.inputs.items()
-    }
+    identities = {}
+    for key, item in ledger.inputs.items():
+        used, parts = filters.get(kind_of(item.units[0])), sorted(map(part_id, item.units))
+        identities[key] = digest([key, used, parts, ledger.tallies[key].lines])
     shard_bytes, bases = run.settings.corpus.shard_bytes, {}
     for code in codes:
         lines = ledger.by_language.get(code, {})
@@ -106,49 +100,11 @@ def _known_corpus(run: Run, code: str, basis: Basis) -> CorpusSummary | None:
     return None
 
 
-def _write(
-    run: Run,
-    steps: dict[str, CorpusStep],
-    ledger: Ledger,
-    tally: RunTally,
-    reading: Reading,
-    verifier: VerifierFiles | None,
-    draft: Folder,
-) -> None:
-    """Fill in the steps' summaries and files."""
-    if volumes := {code: size for code in steps if (size := ledger.passed_bytes(code))}:
-        keys = {key for code in volumes for key, lines in ledger.by_language[code].items() if lines.passed}
-        notes = [
-            InputNote(key, kind_of(item.units[0]) in TRUSTED_KINDS) for key, item in ledger.inputs.items()
-        ]
-        sharding = Sharding(volumes, run.settings.corpus.shard_bytes)
-        pieces, shipped = (
-            [*_pieces(run, keys, ledger, tally, reading)],
-            verifier.ship(run.cluster) if verifier else None,
-        )
-        for code, summary, files in deduplicate(run, pieces, notes, sharding, shipped, draft):
-            steps[code].summary.add(summary)
-            steps[code].files |= files
-        for code in volumes:
-            steps[code].summary.domains = Counter(dict(top_domains(steps[code].summary)))
-    if run.settings.corpus.keep_dropped and steps and reading.parts:
-        mains = {
-            number: ledger.main_language.get(key, UNDETERMINED)
-            for number, (key, item) in enumerate(ledger.inputs.items())
-            if item.source == "text"
-        }
-        write_filtered_lines(run, [*_pieces(run, ledger.inputs, ledger, tally, reading)], mains, steps, draft)
-        for name, file in draft.list(layout.DROPPED).items():
-            steps[str(layout.shard_language(name))].files[name] = Stamp(size=file.size)
-
-
-def _pieces(
-    run: Run, keys: Collection[str], ledger: Ledger, tally: RunTally, reading: Reading
-) -> Iterator[Piece]:
-    task_bytes, part_of = run.settings.corpus.shard_bytes, reading.parts
-    for number, (key, item) in enumerate(ledger.inputs.items()):
+def _pieces(ledger: Ledger, tally: RunTally, reading: Reading, task_bytes: float) -> Iterator[Piece]:
+    part_of = reading.parts
+    for number, item in enumerate(ledger.inputs.values()):
         lines_before = 0
-        for unit in sorted(item.units, key=lambda unit: unit.start) if key in keys else ():
+        for unit in sorted(item.units, key=lambda unit: unit.start):
             if part := part_of.get(unit):
                 size = tally.unpacked.get(part.url, USUAL_EXPANSION * part.size)
                 count = math.ceil(size / task_bytes)

@@ -2,24 +2,25 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wv157.corpus.accounts import Ledger, top_domains
 from wv157.corpus.dedup import SHARDED, Block, Duplicates, Sharding, scatter, split_rows, winners
 from wv157.corpus.parts import passed_lines, read_rows
 from wv157.corpus.shards import DROPPED_SCHEMA, samples_of, summarize, write_lines
 from wv157.output import layout
 from wv157.output.folder import Folder
-from wv157.output.records import CorpusSummary, Stamp
+from wv157.output.records import CorpusStep, CorpusSummary, Stamp
 from wv157.pipeline.context import Run
-from wv157.pipeline.corpus.verify import ShippedVerifier
-from wv157.spark.cluster import Shared, ShuffleStep
+from wv157.pipeline.corpus.extract import TRUSTED_KINDS, kind_of
+from wv157.pipeline.corpus.verify import VerifierFiles
+from wv157.spark.cluster import ShuffleStep
 from wv157.storage import Storage
 
 # Past this many partitions, every task sending to every partition would make billions of tiny blocks.
@@ -50,58 +51,54 @@ class Piece(NamedTuple):
             yield rows
 
 
-class InputNote(NamedTuple):
-    key: str
-    trusted: bool
-    """The verifier leaves its lines alone."""
-
-
-@dataclass(frozen=True)
-class _Job:
-    draft: Folder
-    sharding: Sharding
-    shards_of_writer: Shared[list[list[int]]]
-    inputs: Shared[Sequence[InputNote]]
-    earlier_sketches: Shared[dict[str, list[int]]]
-    verifier: ShippedVerifier | None
-    keep_dropped: bool
-
-
 def deduplicate(
     run: Run,
     pieces: Sequence[Piece],
-    inputs: Sequence[InputNote],
-    sharding: Sharding,
-    verifier: ShippedVerifier | None,
+    ledger: Ledger,
+    verifier: VerifierFiles | None,
+    steps: Mapping[str, CorpusStep],
     draft: Folder,
-) -> list[Written]:
-    """Write the shards of `sharding`'s languages to `draft`.
+) -> None:
+    """Write the shards of the `steps`' languages to `draft`, and fill in their summaries and files.
 
     Lines travel in blocks, since a record for each would cost ten times more. A large shuffle takes two hops,
     through `lanes` middle tasks for each `lanes` readers. Every task still holds about one reader's text, but
     sends to only the square root of the partitions.
     """
-    task_bytes, cluster = run.settings.corpus.shard_bytes, run.cluster
+    if not (volumes := {code: size for code in steps if (size := ledger.passed_bytes(code))}):
+        return
+    task_bytes, keys = run.settings.corpus.shard_bytes, [*ledger.inputs]
+    needed = {key for code in volumes for key, lines in ledger.by_language[code].items() if lines.passed}
+    pieces = [piece for piece in pieces if keys[piece.input] in needed]
+    sharding = Sharding(volumes, task_bytes)
     readers = run.tasks(pieces, [piece.size for piece in pieces], task_bytes)
     writers = run.tasks(range(len(sharding.sizes)), sharding.sizes.tolist(), task_bytes)
-    stored = run.store.languages.items()
-    job = _Job(
-        draft,
-        sharding,
-        cluster.share(writers),
-        cluster.share(inputs),
-        cluster.share({code: found.corpus.summary.sketch for code, found in stored if found.corpus}),
-        verifier,
-        run.settings.corpus.keep_dropped,
-    )
     writer_of = np.zeros(len(sharding.sizes), np.int64)
     for writer, shards in enumerate(writers):
         writer_of[shards] = writer
-    hops: list[tuple[int, ShuffleStep]] = [(len(writers), partial(_write, job))]
     lanes = math.isqrt(len(writers)) if len(writers) > ONE_HOP_PARTITIONS else 0
+    tasks = _ShuffleTasks(
+        draft,
+        sharding,
+        writer_of,
+        lanes,
+        keys,
+        np.array([kind_of(item.units[0]) in TRUSTED_KINDS for item in ledger.inputs.values()]),
+        {code: found.corpus.summary.sketch for code, found in run.store.languages.items() if found.corpus},
+        verifier.ship(run.cluster) if verifier else None,
+        run.settings.corpus.keep_dropped,
+    )
+    shared = run.cluster.share(tasks)
+    hops: list[tuple[int, ShuffleStep]] = [(len(writers), lambda *given: shared.value.write(*given))]
     if lanes:
-        hops.insert(0, (math.ceil(len(readers) / lanes) * lanes, partial(_forward, job, writer_of)))
-    return cluster.shuffle("Deduplicating", readers, partial(_read, job, writer_of, lanes), Block.merge, hops)
+        hops.insert(0, (math.ceil(len(readers) / lanes) * lanes, lambda *given: shared.value.forward(*given)))
+    for code, summary, files in run.cluster.shuffle(
+        "Deduplicating", readers, lambda *given: shared.value.read(*given), Block.merge, hops
+    ):
+        steps[code].summary.add(summary)
+        steps[code].files |= files
+    for code in volumes:
+        steps[code].summary.domains = Counter(dict(top_domains(steps[code].summary)))
 
 
 def write_dropped(draft: Folder, code: str, task: str, lines: pa.Table) -> None:
@@ -109,80 +106,82 @@ def write_dropped(draft: Folder, code: str, task: str, lines: pa.Table) -> None:
         write_lines(lines, stream, DROPPED_SCHEMA)
 
 
-def _read(job: _Job, writer_of: np.ndarray, lanes: int, task: int, pieces: list[Piece]) -> Iterator[Sent]:
-    sharding = job.sharding
-    tables = [
-        sharding.assign(passed_lines(rows, sharding.languages), piece.input)
-        for piece in pieces
-        for rows in piece.rows(job.draft.storage)
-    ]
-    destinations = task // lanes * lanes + writer_of % lanes if lanes else writer_of
-    lines = pa.concat_tables(tables or [SHARDED.empty_table()])
-    del tables
-    return _send(job, f"read-{task:05}", lines, Counter(), destinations)
+@dataclass(frozen=True)
+class _ShuffleTasks:
+    draft: Folder
+    sharding: Sharding
+    writer_of: np.ndarray
+    """By shard."""
+    lanes: int
+    input_keys: list[str]
+    trusted: np.ndarray
+    """By input, whether the verifier leaves its lines alone."""
+    earlier_sketches: dict[str, list[int]]
+    verifier: VerifierFiles | None
+    keep_dropped: bool
 
+    def read(self, task: int, pieces: list[Piece]) -> Iterator[Sent]:
+        sharding, lanes = self.sharding, self.lanes
+        tables = [
+            sharding.assign(passed_lines(rows, sharding.languages), piece.input)
+            for piece in pieces
+            for rows in piece.rows(self.draft.storage)
+        ]
+        targets = task // lanes * lanes + self.writer_of % lanes if lanes else self.writer_of
+        lines = pa.concat_tables(tables or [SHARDED.empty_table()])
+        return self._send(f"read-{task:05}", lines, Counter(), targets)
 
-def _forward(job: _Job, writer_of: np.ndarray, task: int, received: list[Sent]) -> Iterator[Sent]:
-    for _, block in received:
-        yield from _send(job, f"hop-{task:05}", block.lines(), block.duplicates, writer_of)
+    def forward(self, task: int, received: list[Sent]) -> Iterator[Sent]:
+        for _, block in received:
+            yield from self._send(f"hop-{task:05}", block.lines(), block.duplicates, self.writer_of)
 
+    def write(self, task: int, received: list[Sent]) -> Iterator[Written]:
+        unwritten = set(np.flatnonzero(self.writer_of == task).tolist())
+        for _, block in received:
+            lines = block.lines()
+            rows = self._winners(f"write-{task:05}", lines, block.duplicates)
+            for shard, table in split_rows(lines, rows, lines["shard"].to_numpy()[rows]):
+                unwritten.remove(shard)
+                yield self._write_shard(shard, table)
+            dropped: dict[str, dict[str, Counter[str]]] = defaultdict(dict)
+            for (code, number), count in block.duplicates.items():
+                dropped[code][self.input_keys[number]] = Counter(duplicate=count)
+            yield from ((code, CorpusSummary(dropped=by_input), {}) for code, by_input in dropped.items())
+        for shard in sorted(unwritten):
+            yield self._write_shard(shard, SHARDED.empty_table())
 
-def _send(
-    job: _Job, task: str, lines: pa.Table, duplicates: Duplicates, destinations: np.ndarray
-) -> Iterator[Sent]:
-    rows = _without_duplicates(job, task, lines, duplicates)
-    return (((destination,), block) for destination, block in scatter(lines, rows, duplicates, destinations))
+    def _send(self, task: str, lines: pa.Table, duplicates: Duplicates, to: np.ndarray) -> Iterator[Sent]:
+        rows = self._winners(task, lines, duplicates)
+        return (((target,), block) for target, block in scatter(lines, rows, duplicates, to))
 
+    def _winners(self, task: str, lines: pa.Table, duplicates: Duplicates) -> np.ndarray:
+        rows = winners(lines, self.sharding, duplicates)
+        if self.keep_dropped:
+            losers = np.setdiff1d(np.arange(lines.num_rows), rows)
+            languages = self.sharding.language_numbers(lines["shard"].to_numpy()[losers])
+            for number, table in split_rows(lines, losers, languages):
+                self._write_dropped(self.sharding.languages[number], task, table, "duplicate")
+        return rows
 
-def _without_duplicates(job: _Job, task: str, lines: pa.Table, duplicates: Duplicates) -> np.ndarray:
-    rows = winners(lines, job.sharding, duplicates)
-    if job.keep_dropped:
-        losers = np.setdiff1d(np.arange(lines.num_rows), rows)
-        languages = job.sharding.language_numbers(lines["shard"].to_numpy()[losers])
-        for number, table in split_rows(lines, losers, languages):
-            write_dropped(job.draft, job.sharding.languages[number], task, _with_reason(table, "duplicate"))
-    return rows
+    def _write_shard(self, shard: int, lines: pa.Table) -> Written:
+        (code, number), rejected = self.sharding.locate(shard), lines.slice(0, 0)
+        if self.verifier:
+            lines, rejected = self.verifier.split(lines, code, self.trusted[lines["input"].to_numpy()])
+        files: dict[str, Stamp] = {}
+        with self.draft.create(layout.corpus_shard(code, number), files) as stream:
+            write_lines(lines, stream)
+        if self.keep_dropped and rejected.num_rows:
+            self._write_dropped(code, f"verifier-{number:05}", rejected, "verifier")
+        summary = summarize(lines, self.earlier_sketches.get(code, []))
+        summary.kept = self._by_input(lines)
+        summary.dropped = {key: Counter(verifier=count) for key, count in self._by_input(rejected).items()}
+        if number == 0:
+            summary.samples = samples_of(lines) + samples_of(rejected, "verifier")
+        return code, summary, files
 
+    def _write_dropped(self, code: str, task: str, lines: pa.Table, reason: str) -> None:
+        write_dropped(self.draft, code, task, lines.append_column("reason", pa.repeat(reason, len(lines))))
 
-def _write(job: _Job, task: int, received: list[Sent]) -> Iterator[Written]:
-    unwritten = set(job.shards_of_writer.value[task])
-    for _, block in received:
-        lines = block.lines()
-        rows = _without_duplicates(job, f"write-{task:05}", lines, block.duplicates)
-        for shard, table in split_rows(lines, rows, lines["shard"].to_numpy()[rows]):
-            unwritten.remove(shard)
-            yield _write_shard(job, shard, table)
-        dropped: dict[str, dict[str, Counter[str]]] = defaultdict(dict)
-        for (code, number), count in block.duplicates.items():
-            dropped[code][job.inputs.value[number].key] = Counter(duplicate=count)
-        yield from ((code, CorpusSummary(dropped=by_input), {}) for code, by_input in dropped.items())
-    for shard in sorted(unwritten):
-        yield _write_shard(job, shard, SHARDED.empty_table())
-
-
-def _write_shard(job: _Job, shard: int, lines: pa.Table) -> Written:
-    code, number = job.sharding.locate(shard)
-    inputs, rejected = job.inputs.value, lines.slice(0, 0)
-    if job.verifier:
-        trusted = np.array([note.trusted for note in inputs])[lines["input"].to_numpy()]
-        lines, rejected = job.verifier.split(lines, code, trusted)
-    files: dict[str, Stamp] = {}
-    with job.draft.create(layout.corpus_shard(code, number), files) as stream:
-        write_lines(lines, stream)
-    if job.keep_dropped and rejected.num_rows:
-        write_dropped(job.draft, code, f"verifier-{number:05}", _with_reason(rejected, "verifier"))
-    summary = summarize(lines, job.earlier_sketches.value.get(code, []))
-    summary.kept = _by_input(lines, inputs)
-    summary.dropped = {key: Counter(verifier=count) for key, count in _by_input(rejected, inputs).items()}
-    if number == 0:
-        summary.samples = samples_of(lines) + samples_of(rejected, "verifier")
-    return code, summary, files
-
-
-def _by_input(lines: pa.Table, inputs: Sequence[InputNote]) -> Counter[str]:
-    numbers, counts = np.unique(lines["input"].to_numpy(), return_counts=True)
-    return Counter({inputs[number].key: int(count) for number, count in zip(numbers, counts, strict=True)})
-
-
-def _with_reason(lines: pa.Table, reason: str) -> pa.Table:
-    return lines.append_column("reason", pa.repeat(reason, lines.num_rows))
+    def _by_input(self, lines: pa.Table) -> Counter[str]:
+        counts = np.bincount(lines["input"].to_numpy())
+        return Counter({self.input_keys[number]: int(counts[number]) for number in np.flatnonzero(counts)})

@@ -1,51 +1,50 @@
 """--keep-dropped: writes the lines that the filters dropped under the language whose funnel counts them."""
 
-from collections.abc import Collection, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wv157.corpus.accounts import Ledger
 from wv157.corpus.parts import SCHEMA
 from wv157.languages import UNDETERMINED
+from wv157.output import layout
 from wv157.output.folder import Folder
+from wv157.output.records import CorpusStep, Stamp
 from wv157.pipeline.context import Run
 from wv157.pipeline.corpus.deduplicate import Piece, write_dropped
 
 
 def write_filtered_lines(
-    run: Run,
-    pieces: Sequence[Piece],
-    main_languages: Mapping[int, str],
-    codes: Collection[str],
-    draft: Folder,
+    run: Run, pieces: Sequence[Piece], ledger: Ledger, steps: Mapping[str, CorpusStep], draft: Folder
 ) -> None:
-    """For the languages `codes`. `main_languages` says, by input, where a text file's other lines belong."""
-    tasks = run.tasks(pieces, [piece.size for piece in pieces], run.settings.corpus.shard_bytes)
-    write = partial(_write, draft, run.settings.lang, dict(main_languages), [*codes])
-    run.cluster.map("Writing dropped lines", write, [*enumerate(tasks)])
-
-
-def _write(
-    draft: Folder,
-    wanted: Sequence[str],
-    main_languages: Mapping[int, str],
-    codes: list[str],
-    task: tuple[int, list[Piece]],
-) -> None:
-    number, pieces = task
-    tables = [
-        _dropped(rows, wanted, main_languages.get(piece.input))
-        for piece in pieces
-        for rows in piece.rows(draft.storage)
+    """For the languages of `steps`, which also gain the files of lines that deduplication dropped."""
+    wanted, codes = run.settings.lang, set(steps)
+    main_languages = [
+        ledger.main_language.get(key, UNDETERMINED) if item.source == "text" else None
+        for key, item in ledger.inputs.items()
     ]
-    lines = pa.concat_tables(tables or [SCHEMA.empty_table()])
-    for code in set(pc.unique(lines["language"]).to_pylist()).intersection(codes):
-        write_dropped(draft, code, f"filters-{number:05}", lines.filter(pc.equal(lines["language"], code)))
+
+    def write(task: tuple[int, list[Piece]]) -> None:
+        number, own = task
+        tables = [
+            _dropped(rows, wanted, main_languages[piece.input])
+            for piece in own
+            for rows in piece.rows(draft.storage)
+        ]
+        lines = pa.concat_tables(tables or [SCHEMA.empty_table()])
+        for code in codes.intersection(pc.unique(lines["language"]).to_pylist()):
+            found = lines.filter(pc.equal(lines["language"], code))
+            write_dropped(draft, code, f"filters-{number:05}", found)
+
+    tasks = run.tasks(pieces, [piece.size for piece in pieces], run.settings.corpus.shard_bytes)
+    run.cluster.map("Writing dropped lines", write, [*enumerate(tasks)])
+    for name, file in draft.list(layout.DROPPED).items():
+        steps[str(layout.shard_language(name))].files[name] = Stamp(size=file.size)
 
 
 def _dropped(rows: pa.Table, wanted: Sequence[str], main_language: str | None) -> pa.Table:
-    """As the funnels count them."""
+    """As the funnels count them. `main_language` is where a text file's other lines belong."""
     language, reason = rows["language"], rows["reason"]
     if main_language:
         stray = pc.equal(language, UNDETERMINED)

@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 from wv157.corpus.extraction import Extractor, is_declared
 from wv157.errors import InputError
+from wv157.langid.line_filter import LineFilter
 from wv157.output.parts import PartStore, part_name
 from wv157.pipeline import redo
 from wv157.pipeline.context import Run
@@ -38,16 +38,11 @@ class UnitResult(NamedTuple):
     """Of processor time, for `wv157 plan`."""
 
 
-@dataclass(frozen=True)
-class Extracted:
+class Extracted(NamedTuple):
     store: PartStore
     parts: list[tuple[Unit, FileInfo]]
     results: list[UnitResult]
     """Of the units that were read just now."""
-
-    @property
-    def failed(self) -> list[FailedFile]:
-        return [file for result in self.results for file in result.failed]
 
 
 def kind_of(unit: Unit) -> str:
@@ -83,7 +78,7 @@ def extract(run: Run, kind: str, units: Sequence[Unit], recipe: FilterRecipe) ->
         shipped = None if kind == "declared" else recipe.ship(run.cluster)
         task = partial(_extract_units, extractor_for(run, store.note.languages), shipped, store.url)
         for first in range(0, len(new), BATCH_FILES):
-            failed = Extracted(store, [], results).failed
+            failed = [file for result in results for file in result.failed]
             if len(failed) > max(run.settings.sources.max_failed_files, first // 2):
                 raise InputError(f"stopped after {len(failed)} of {first} files failed, such as {failed[0]}")
             batch = with_copies(run, new[first : first + BATCH_FILES])
@@ -97,9 +92,8 @@ def _run_batch(
     run: Run, title: str, task: "partial[list[UnitResult]]", units: Sequence[Unit]
 ) -> list[UnitResult]:
     on_web = [[unit] for unit in units if urls.kind(unit.copy or unit.url) in _ON_THE_WEB]
-    connections = (
-        MAX_CONNECTIONS if units[0].source == "wikipedia" else run.settings.sources.https_connections
-    )
+    is_wiki = units[0].source == "wikipedia"
+    connections = MAX_CONNECTIONS if is_wiki else run.settings.sources.https_connections
     results = run.cluster.map(f"{title} over HTTPS", task, on_web, at_once=connections)
     if stored := [unit for unit in units if urls.kind(unit.copy or unit.url) not in _ON_THE_WEB]:
         sizes = [TYPICAL_FILE_BYTES if unit.size is None else unit.size for unit in stored]
@@ -110,16 +104,14 @@ def _run_batch(
 def _extract_units(
     extractor: Extractor, shipped: ShippedFilter | None, folder: str, units: list[Unit]
 ) -> list[UnitResult]:
-    return [_write_part(extractor, shipped, folder, unit) for unit in units]
-
-
-def _write_part(extractor: Extractor, shipped: ShippedFilter | None, folder: str, unit: Unit) -> UnitResult:
     line_filter = open_filter(shipped) if shipped else None
-    started = time.process_time()
+    return [_write_part(extractor, line_filter, folder, unit) for unit in units]
+
+
+def _write_part(extractor: Extractor, line_filter: LineFilter | None, folder: str, unit: Unit) -> UnitResult:
+    started, url = time.process_time(), join(folder, part_name(unit))
     failed: list[FailedFile] = []
     # The part's name says whether the file failed, which only its end can tell.
-    with extractor.storage.create(
-        join(folder, part_name(unit)), lambda: part_name(unit, bool(failed))
-    ) as part:
+    with extractor.storage.create(url, lambda: part_name(unit, bool(failed))) as part:
         failed += extractor.extract(unit, line_filter, part).failed
     return UnitResult(part_name(unit), failed, time.process_time() - started)

@@ -7,7 +7,7 @@ from typing import Self
 
 from wv157.config.lid import LidSettings
 from wv157.langid.line_filter import LineFilter
-from wv157.langid.models import locate_model
+from wv157.langid.models import known_languages, locate_model
 from wv157.langid.profile import Profile, load_profile
 from wv157.output.folder import file_checksum
 from wv157.output.profiles import profile_digest
@@ -38,10 +38,15 @@ class FilterRecipe:
         profile.require_identifier(model)
         return recipe.with_profile(profile)
 
+    @property
+    def languages(self) -> set[str]:
+        """Those that it can identify."""
+        profiled = self.profile.languages if self.profile else ()
+        return {*known_languages(self.model), *profiled} if self.model else set()
+
     def with_profile(self, profile: Profile) -> Self:
-        return replace(
-            self, profile=profile, profile_digest=profile_digest(profile.model_dump_json().encode())
-        )
+        content = profile.model_dump_json().encode()
+        return replace(self, profile=profile, profile_digest=profile_digest(content))
 
     def ship(self, cluster: Cluster) -> "ShippedFilter":
         assert self.model and self.model_digest

@@ -36,8 +36,7 @@ def with_copies(run: Run, units: Sequence[Unit]) -> list[Unit]:
     names = {unit.url: _copy_name(unit.url) for unit in units if unit.url in run.files_to_keep}
     missing = [url for url, name in names.items() if _size(run.folder, name) != run.files_to_keep[url]]
     connections = run.settings.sources.https_connections
-    if missing:
-        run.cluster.map("Downloading from the Hub", partial(_copy, run.folder), missing, connections)
+    run.cluster.map("Downloading from the Hub", partial(_copy, run.folder), missing, connections)
     return [
         replace(unit, copy=run.folder.url(names[unit.url])) if unit.url in names else unit for unit in units
     ]

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from wv157 import languages
 from wv157.config.run import RunSettings
+from wv157.config.sources import SourceSettings
 from wv157.corpus.extraction import is_declared
 from wv157.errors import ConfigError, InputError, StorageError
-from wv157.langid.models import known_languages
 from wv157.output import layout
 from wv157.output.folder import Folder
 from wv157.output.record_files import load_record
@@ -24,8 +24,9 @@ from wv157.sources.crawl.listings import latest_crawls, named_crawls
 from wv157.sources.grouping import labelled
 from wv157.sources.harvest.addresses import leaving_out, wikipedia_sites
 from wv157.sources.hub import Pins, fineweb_lacks, fineweb_units
-from wv157.sources.listing import DumpFile, list_units
+from wv157.sources.listing import list_units
 from wv157.sources.unit import Unit
+from wv157.sources.wiki_dump.wikimedia import DumpFile
 from wv157.storage import Storage, absolute
 from wv157.text.tokenize import require_tokenizers
 
@@ -64,15 +65,9 @@ def find_inputs(
 ) -> Inputs:
     """With `lacking`, the sources are only being compared: one that cannot be had is noted, and left out."""
     sources, storage = settings.sources, folder.storage
-    if not sources.names_text:
-        raise ConfigError(
-            "nothing to read: give --fineweb, --wikipedia, --crawl, --wet, --warc, --wiki-dump or --text"
-        )
-    for _, path in sources.paths:
-        if folder.holds(absolute(path)):
-            raise ConfigError(f"{path} is output that this run would replace: choose another --out")
-    record = load_record(folder, layout.FOLDER_RECORD, FolderRecord, mend=False) or FolderRecord()
-    resolved = record.resolved
+    _check_sources(sources, folder)
+    record = load_record(folder, layout.FOLDER_RECORD, FolderRecord, mend=False)
+    resolved = record.resolved if record else Resolved()
     paced, pins = paced_storage(settings), Pins(resolved.commits, settings.refresh, storage)
     latest: list[str] = []
     crawls: Sequence[str] = ()
@@ -80,54 +75,69 @@ def find_inputs(
         latest = _resolve_latest(settings, resolved, paced if sources.harvest else storage)
         crawls = named_crawls(sources, latest)
     sources = pins.pin_all(sources).model_copy(update={"crawl": crawls})
-    # A folder of inputs may hold --out itself.
-    listed = [unit for unit in list_units(sources, storage) if not folder.holds(unit.url)]
-    units = labelled([*{(unit.key, unit.language): unit for unit in listed}.values()])
-    if sources.fineweb:
-        with excused("fineweb", lacking):
-            units += fineweb_units(settings.lang, pins, sources.split_bytes, storage)
-            if absent := fineweb_lacks(settings.lang, units):
-                if lacking is not None:
-                    raise ConfigError(absent)
-                if not (units or sources.wikipedia or sources.harvest):
-                    raise ConfigError(f"nothing to read: {absent}")
-                log.warning("%s", absent)
-    if not (units or sources.wikipedia or sources.harvest):
-        raise ConfigError(f"the only inputs are the output in {folder.root}: choose another --out")
+    units = _find_units(sources, settings.lang, folder, pins, lacking)
 
+    lid = settings.lid
     all_declared = all(map(is_declared, units)) and not (sources.wikipedia or sources.harvest)
-    recipe = (
-        FilterRecipe(settings.lid) if all_declared else FilterRecipe.fetch(settings.lid, storage, progress)
-    )
-    verifier = settings.lid.lid_verifier
-    verifier_files = VerifierFiles.fetch(verifier, scratch, storage) if verifier else None
+    recipe = FilterRecipe(lid) if all_declared else FilterRecipe.fetch(lid, storage, progress)
+    verifier = VerifierFiles.fetch(lid.lid_verifier, scratch, storage) if lid.lid_verifier else None
     asked = settings.lang or [language.code for language in languages.table().values() if language.published]
-    trusted = {unit.language for unit in units if unit.language} | set(asked if sources.wikipedia else ())
+    named = {unit.language for unit in units if unit.language}
     identifies = sources.harvest or not all(unit.language for unit in units)
-    _check_languages(settings, recipe, trusted, identifies)
+    _check_languages(settings, recipe, named.union(asked if sources.wikipedia else ()), identifies)
     dumps = _find_dumps(settings, asked, resolved, storage, lacking) if sources.wikipedia else []
 
     # The web has a Wikipedia's articles in another rendering, which deduplication would let through.
-    wikis = {dump.language for dump in dumps} | {
-        unit.language for unit in units if unit.source == "wikipedia"
-    }
+    wikis = {unit.language for unit in units if unit.source == "wikipedia"}
+    wikis.update(dump.language for dump in dumps)
     units = [
         leaving_out(unit, wikipedia_sites([unit.language]))
         if unit.source == "fineweb" and unit.language and unit.language in wikis
         else unit
         for unit in units
     ]
-    left_out = wikipedia_sites(code for code in settings.lang if code in wikis)
     harvest = None
     if sources.harvest and crawls:
         with excused("harvest", lacking):
-            if lacking is not None:
-                _check_identifiable(settings.lang, recipe, {*wikis, *(unit.language for unit in units)})
+            if lacking is not None and {*named, *wikis, *recipe.languages}.isdisjoint(settings.lang):
+                codes = ", ".join(settings.lang)
+                raise ConfigError(f"the identifier does not know {codes}, and no other source has text in it")
+            left_out = wikipedia_sites(code for code in settings.lang if code in wikis)
             harvest = find_harvest(settings, crawls, left_out, folder, paced)
     pinned = {f"{name} is at commit": commit[:10] for name, commit in pins.used.items()}
     if latest:
         pinned["the latest crawl is" if len(latest) == 1 else "the latest crawls are"] = ", ".join(latest)
-    return Inputs(units, dumps, resolved, recipe, verifier_files, harvest, pinned)
+    return Inputs(units, dumps, resolved, recipe, verifier, harvest, pinned)
+
+
+def _check_sources(sources: SourceSettings, folder: Folder) -> None:
+    if not sources.names_text:
+        raise ConfigError(
+            "nothing to read: give --fineweb, --wikipedia, --crawl, --wet, --warc, --wiki-dump or --text"
+        )
+    for _, path in sources.paths:
+        if folder.holds(absolute(path)):
+            raise ConfigError(f"{path} is output that this run would replace: choose another --out")
+
+
+def _find_units(
+    sources: SourceSettings, codes: Sequence[str], folder: Folder, pins: Pins, lacking: Lacking | None
+) -> list[Unit]:
+    # A folder of inputs may hold --out itself.
+    listed = [unit for unit in list_units(sources, folder.storage) if not folder.holds(unit.url)]
+    units, absent = labelled([*{(unit.key, unit.language): unit for unit in listed}.values()]), None
+    if sources.fineweb:
+        with excused("fineweb", lacking):
+            units += fineweb_units(codes, pins, sources.split_bytes, folder.storage)
+            absent = fineweb_lacks(codes, units)
+    if not (units or sources.wikipedia or sources.harvest):
+        only_output = f"the only inputs are the output in {folder.root}: choose another --out"
+        raise ConfigError(f"nothing to read: {absent}" if absent else only_output)
+    if absent and lacking is not None:
+        lacking["fineweb"] = [absent]
+    elif absent:
+        log.warning("%s", absent)
+    return units
 
 
 def _find_dumps(
@@ -142,14 +152,6 @@ def _find_dumps(
                 raise ConfigError(f"{code} has no Wikipedia")
             dumps += resolve_dumps(settings, [code], resolved, storage)
     return dumps
-
-
-def _check_identifiable(codes: Sequence[str], recipe: FilterRecipe, with_text: set[str | None]) -> None:
-    known = with_text.union(recipe.profile.languages if recipe.profile else ())
-    if recipe.model and known.union(known_languages(recipe.model)).isdisjoint(codes):
-        raise ConfigError(
-            f"the identifier does not know {', '.join(codes)}, and no other source has text in it"
-        )
 
 
 def _resolve_latest(settings: RunSettings, resolved: Resolved, storage: Storage) -> list[str]:
@@ -170,8 +172,8 @@ def _check_languages(
         what = "inputs" if settings.sources.text else "dumps"
         raise ConfigError(f"--lang {','.join(settings.lang)}: the {what} are in {', '.join(sorted(trusted))}")
     possible = set(trusted)
-    if identifies and recipe.model:
-        possible |= known_languages(recipe.model) | (recipe.profile.languages if recipe.profile else set())
+    if identifies:
+        possible |= recipe.languages
         if unknown := [code for code in settings.lang if code not in possible]:
             raise ConfigError(
                 f"the identifier {Path(settings.lid.lid_model or 'lid.176.bin').name} does not know "

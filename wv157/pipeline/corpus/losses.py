@@ -8,7 +8,7 @@ from wv157.corpus.tally import InputTally
 from wv157.languages import UNDETERMINED
 from wv157.output import layout
 from wv157.output.privacy import public, public_names
-from wv157.output.records import Basis, CorpusSummary, LanguageRecord
+from wv157.output.records import Basis, CorpusStep, CorpusSummary
 from wv157.output.views import folder_stats
 from wv157.pipeline.context import Run
 from wv157.report.notices import by_reason, listed
@@ -18,6 +18,8 @@ from wv157.stats import LineCounts
 LEAST_SHARE_KEPT = 0.5
 NOTABLE_LOSS = 0.1
 _NO_LOSS = ("duplicate", "other_language")
+_MEND = "One of its inputs could not be read: mend it, or leave it out"
+_PRUNE = "Give the earlier inputs too, or give it up with --prune, which acts on all that --lang allows"
 
 log = logging.getLogger(__name__)
 
@@ -28,31 +30,31 @@ def decline_shrunken(
     """The languages that keep their earlier corpus, since the new one has under half of its text."""
     # A run that yields nothing at all is a mistake, whatever its flags.
     yields = any(corpus.kept.total() for corpus in corpora.values())
-    names, unread = {public_names(item.name) for item in ledger.inputs.values()}, _unread(ledger)
+    names, at_fault = {public_names(item.name) for item in ledger.inputs.values()}, _at_fault(run, ledger)
     declined, reduced, grown = {}, {}, {}
     for code, new in corpora.items():
         record = run.store.language(code)
         if not record.corpus or not (record.has_text or record.model) or new is record.corpus.summary:
             continue
-        old, loss = record.corpus.summary, ""
-        gone = [funnel for funnel in record.corpus.stats.inputs if funnel.kept and funnel.name not in names]
-        gone = [funnel for funnel in gone if funnel.source == "text" or not run.settings.refresh]
-        lacking = f"{listed(funnel.name for funnel in gone)} is no longer among the inputs"
+        old, lacking = record.corpus.summary, _lacking_inputs(record.corpus, names, run.settings.refresh)
+        sizes, lost_lines = f"{size(old.bytes)} to {size(new.bytes)}", new.survivors < len(old.sketch)
+        loss = ""
         if new.bytes < LEAST_SHARE_KEPT * old.bytes or not new.bytes:
-            loss = f"this run would cut its corpus to under half ({size(old.bytes)} to {size(new.bytes)})"
-        elif gone and new.survivors < LEAST_SHARE_KEPT * len(old.sketch):
+            loss = f"this run would cut its corpus to under half ({sizes})"
+        elif lacking and new.survivors < LEAST_SHARE_KEPT * len(old.sketch):
             loss = f"{lacking}, so under half of its text would stay"
-        if loss and not (yields and _may_prune(run, record, unread)):
-            declined[code] = f"{loss}. {_remedy(record, unread)}"
-        elif new.bytes > old.bytes and gone and new.survivors < len(old.sketch):
-            grown[f"{code} ({size(old.bytes)} to {size(new.bytes)})"] = lacking
-        elif new.bytes < old.bytes or (gone and new.survivors < len(old.sketch)):
-            reduced[f"{code} ({size(old.bytes)} to {size(new.bytes)})"] = lacking if gone else "less was kept"
+        if loss and (code in at_fault or not (yields and run.settings.prune)):
+            declined[code] = f"{loss}. {_MEND if code in at_fault else _PRUNE}"
+        elif new.bytes > old.bytes and lacking and lost_lines:
+            grown[f"{code} ({sizes})"] = lacking
+        elif new.bytes < old.bytes or (lacking and lost_lines):
+            reduced[f"{code} ({sizes})"] = lacking or "less was kept"
         if record.declined_corpus != (note := (bases[code], new) if code in declined else None):
             record.declined_corpus = note
             run.store.save(code)
-    _warn(*by_reason("left {} as it was", declined), *by_reason("the corpus of {} lost text", reduced))
-    _warn(*by_reason("the corpus of {} grew, but some of its earlier lines are gone", grown))
+    _warn("left {} as it was", declined)
+    _warn("the corpus of {} lost text", reduced)
+    _warn("the corpus of {} grew, but some of its earlier lines are gone", grown)
     return [*declined]
 
 
@@ -60,20 +62,20 @@ def remove_or_leave_absent(
     run: Run, ledger: Ledger, present: Collection[str], sought: Collection[str]
 ) -> None:
     """The wanted languages that are in the folder, but to which this run's inputs gave no text."""
-    store, unread, removed, left = run.store, _unread(ledger), [], {}
+    store, at_fault, removed, left = run.store, _at_fault(run, ledger), [], {}
     for code, record in [*store.languages.items()]:
         if code == UNDETERMINED or code in present or not run.settings.wants(code):
             continue
         if record.has_text or record.tokens or record.model:
-            if run.failures or not _may_prune(run, record, unread):
-                left[code] = f"this run's inputs gave it no text. {_remedy(record, unread)}"
+            if run.failures or code in at_fault or not run.settings.prune:
+                left[code] = f"this run's inputs gave it no text. {_MEND if code in at_fault else _PRUNE}"
                 continue
             removed.append(f"{code} (with its model)" if record.model else code)
             run.folder.delete(run.folder.list(layout.checkpoint_folder(code)))
         store.remove(code, "model", "tokens", *(() if code in sought else ("corpus",)))
     if removed:
-        _warn(f"removed {', '.join(removed)}, to which this run's inputs gave no text")
-    _warn(*by_reason("left {} as it was", left))
+        log.warning("removed %s, to which this run's inputs gave no text", ", ".join(removed))
+    _warn("left {} as it was", left)
 
 
 def report_losses(run: Run, ledger: Ledger, declined: Collection[str]) -> None:
@@ -82,11 +84,8 @@ def report_losses(run: Run, ledger: Ledger, declined: Collection[str]) -> None:
     funnels = {(found.source, found.name): found for read in stats.inputs.values() for found in read.by_input}
     empty, thinned = {}, {}
     for key, item in ledger.inputs.items():
-        funnel, tally, own = (
-            funnels[item.source, public_names(item.name)],
-            ledger.tallies[key],
-            item.units[0].language,
-        )
+        funnel = funnels[item.source, public_names(item.name)]
+        tally, own = ledger.tallies[key], item.units[0].language
         lost = {reason: count for reason, count in funnel.dropped.items() if reason not in _NO_LOSS}
         if (own and not run.settings.wants(own)) or "earlier_corpus_kept" in funnel.dropped:
             continue
@@ -104,44 +103,36 @@ def report_losses(run: Run, ledger: Ledger, declined: Collection[str]) -> None:
         if not run.failures:
             run.failures.append(f"no text was kept. {'; '.join(by_reason('{}', empty))}".strip())
         return
-    absent = {
-        code: _why_empty(
-            ledger.language_stats(code, CorpusSummary()).total
-            if code in declined
-            else stats.languages[code].total
-        )
-        for code in run.settings.lang
-        if code not in run.languages and not (code in declined and ledger.passed_bytes(code))
-    }
-    _warn(*by_reason("no text from {}", empty), *by_reason("dropped {}", thinned))
-    _warn(*by_reason("no text for {}", absent))
+    absent = {}
+    for code in run.settings.lang:
+        if code not in run.languages and not (code in declined and ledger.passed_bytes(code)):
+            seen = ledger.language_stats(code, CorpusSummary()) if code in declined else stats.languages[code]
+            absent[code] = _why_empty(seen.total)
+    _warn("no text from {}", empty)
+    _warn("dropped {}", thinned)
+    _warn("no text for {}", absent)
 
 
-def _unread(ledger: Ledger) -> set[str]:
-    """The names of the inputs most of whose files failed."""
-    return {
+def _lacking_inputs(corpus: CorpusStep, names: Collection[str], refresh: bool) -> str:
+    """In words, those that gave the corpus text and are not among `names`. --refresh replaces downloads."""
+    gone = [funnel for funnel in corpus.stats.inputs if funnel.kept and funnel.name not in names]
+    missed = [funnel.name for funnel in gone if funnel.source == "text" or not refresh]
+    return f"{listed(missed)} is no longer among the inputs" if missed else ""
+
+
+def _at_fault(run: Run, ledger: Ledger) -> set[str]:
+    """The stored languages that have an input most of whose files failed. Even --prune leaves them."""
+    unread = {
         public_names(item.name)
         for key, item in ledger.inputs.items()
         if 2 * len(by_file(ledger.tallies[key].failed)) > len({unit.name for unit in item.units})
     }
+    stored = {code: record.corpus.stats for code, record in run.store.languages.items() if record.corpus}
+    return {code for code, stats in stored.items() if any(funnel.name in unread for funnel in stats.inputs)}
 
 
-def _lacks_by_fault(record: LanguageRecord, unread: Collection[str]) -> bool:
-    return any(funnel.name in unread for funnel in (record.corpus.stats.inputs if record.corpus else ()))
-
-
-def _may_prune(run: Run, record: LanguageRecord, unread: Collection[str]) -> bool:
-    return run.settings.prune and not _lacks_by_fault(record, unread)
-
-
-def _remedy(record: LanguageRecord, unread: Collection[str]) -> str:
-    if _lacks_by_fault(record, unread):
-        return "One of its inputs could not be read: mend it, or leave it out"
-    return "Give the earlier inputs too, or give it up with --prune, which acts on all that --lang allows"
-
-
-def _warn(*lines: str) -> None:
-    for line in lines:
+def _warn(action: str, reasons: Mapping[str, str]) -> None:
+    for line in by_reason(action, reasons):
         log.warning("%s", line)
 
 

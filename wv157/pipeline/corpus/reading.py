@@ -15,7 +15,7 @@ from wv157.output.parts import PartStore
 from wv157.output.records import digest
 from wv157.pipeline import redo
 from wv157.pipeline.context import Run
-from wv157.pipeline.corpus.calibrate import calibrated, changed_languages, remembered_profile
+from wv157.pipeline.corpus.calibrate import calibrated, remembered_profile
 from wv157.pipeline.corpus.extract import (
     IDENTIFIED_KINDS,
     KINDS,
@@ -48,7 +48,7 @@ class Reading:
 
     @property
     def failed(self) -> list[FailedFile]:
-        return [file for kind in self.kinds for file in kind.failed]
+        return [file for kind in self.kinds for result in kind.results for file in result.failed]
 
     @property
     def parts(self) -> dict[Unit, FileInfo]:
@@ -62,17 +62,13 @@ def read_units(
     by_kind = _by_kind(units)
     trusted = [extract(run, kind, by_kind[kind], recipe) for kind in TRUSTED_KINDS if by_kind[kind]]
     if calibrates(run, units):
-        named = [
-            Extracted(kind.store, [pair for pair in kind.parts if pair[0].language], []) for kind in trusted
-        ]
+        named = [(unit, part.url) for kind in trusted for unit, part in kind.parts if unit.language]
         if by_kind["fineweb"]:
             # One that failed is left out, so that the next run calibrates again.
             read = extract(run, "fineweb_sample", fineweb_samples(by_kind["fineweb"]), recipe)
-            named.append(
-                Extracted(read.store, [pair for pair in read.parts if read.store.is_done(pair[0])], [])
-            )
+            named += [(unit, part.url) for unit, part in read.parts if read.store.is_done(unit)]
         background = [unit for kind in IDENTIFIED_KINDS for unit in by_kind[kind]]
-        if any(kind.parts for kind in named):
+        if named:
             recipe = calibrated(run, recipe, named, background + (harvest.background() if harvest else []))
     if harvest:
         by_kind["pages"] += harvest.gather(recipe)
@@ -90,11 +86,11 @@ def forecast_reading(run: Run, units: Sequence[Unit], recipe: FilterRecipe) -> I
     if calibrates(run, units):
         trusted = [unit for unit in units if unit.language and unit.source != "fineweb"]
         trusted += fineweb_samples([unit for unit in units if unit.source == "fineweb"])
-        profile = remembered_profile(run, recipe, trusted)
-        identifying = recipe.with_profile(profile) if profile else None
-        if profile and (changed := changed_languages(run, recipe, trusted)):
-            yield f"keeps its language profile, though {listed(changed)} has new text: --refresh renews it"
-        elif not profile and run.store.record.inputs:
+        earlier = remembered_profile(run, recipe, trusted)
+        identifying = recipe.with_profile(earlier.profile) if earlier else None
+        if earlier and (changed := listed(sorted(earlier.changed))):
+            yield f"keeps its language profile, though {changed} has new text: --refresh renews it"
+        elif not earlier and run.store.record.inputs:
             yield "will calibrate the language filter, and read its inputs again if the profile changes"
     for kind, own in _by_kind(units).items():
         if kind_recipe := recipe if kind in TRUSTED_KINDS or not run.store.record.inputs else identifying:
@@ -115,9 +111,8 @@ def count_lines(run: Run, inputs: Sequence[Input], reading: Reading) -> RunTally
         return _add_tallies(run.storage, parts)
     counted = _Counted(parts=digest(parts), tally=RunTally())
     with suppress(MissingFile, ValueError):
-        if (
-            earlier := _Counted.model_validate_json(run.folder.read(layout.LINE_COUNTS))
-        ).parts == counted.parts:
+        earlier = _Counted.model_validate_json(run.folder.read(layout.LINE_COUNTS))
+        if earlier.parts == counted.parts:
             return earlier.tally
     groups = run.tasks(parts, [1] * len(parts), PARTS_COUNTED_BY_A_TASK, per_core=1)
     for subtotal in run.cluster.map("Counting lines", partial(_add_tallies, run.storage), groups):

@@ -124,11 +124,8 @@ def _record_inputs(run: Run, ledger: Ledger, declined: Sequence[str]) -> None:
 def _forget_unused_inputs(run: Run, ledger: Ledger) -> None:
     """Those that no corpus uses any more. Their parts go once the file is read anew, or by --prune."""
     record, corpora = run.store.record, [found.corpus for found in run.store.languages.values()]
-    for key in (
-        record.inputs.keys()
-        - ledger.inputs.keys()
-        - {key for corpus in corpora if corpus for key in corpus.inputs}
-    ):
+    used = {key for corpus in corpora if corpus for key in corpus.inputs}
+    for key in record.inputs.keys() - ledger.inputs.keys() - used:
         read = record.inputs.pop(key)
         record.spare_parts.setdefault(read.name, []).extend(read.parts)
     read_now = {record.inputs[key].name for key in ledger.inputs}
@@ -143,9 +140,7 @@ def _delete_replaced_work(run: Run, inputs: Inputs, reading: Reading) -> None:
         kind.store.delete_replaced([unit for unit, _ in kind.parts])
     delete_older_dumps(run.folder, inputs.dumps)
     record = run.store.record
-    filters = [
-        record.filter,
-        *(found.corpus.filter for found in run.store.languages.values() if found.corpus),
-    ]
+    corpora = [found.corpus for found in run.store.languages.values() if found.corpus]
+    filters = [record.filter, *(corpus.filter for corpus in corpora)]
     used = {used.profile for used in filters if used} | {choice.digest for choice in record.resolved.profiles}
     run.folder.delete(run.folder.list(layout.PROFILES).keys() - {layout.profile(str(name)) for name in used})

@@ -1,6 +1,6 @@
 """The transformer's second pass over deduplicated lines. Torch is imported only by tasks that need it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class VerifierFiles:
-    folder: Path
+    files: tuple[Shipped, ...]
     languages: frozenset[str]
     digest: str
 
@@ -29,18 +29,11 @@ class VerifierFiles:
 
         for file in storage.expand(url):
             storage.copy(file.url, str(scratch / file_name(file.url)))
-        return cls(scratch, frozenset(verifier_languages(scratch)), folder_digest(str(scratch), storage))
+        files = tuple(map(Shipped, sorted(scratch.iterdir())))
+        return cls(files, frozenset(verifier_languages(scratch)), folder_digest(str(scratch), storage))
 
-    def ship(self, cluster: Cluster) -> "ShippedVerifier":
-        files = tuple(cluster.ship(path, self.digest) for path in sorted(self.folder.iterdir()))
-        return ShippedVerifier(files, self.languages, self.digest)
-
-
-@dataclass(frozen=True)
-class ShippedVerifier:
-    files: tuple[Shipped, ...]
-    languages: frozenset[str]
-    digest: str
+    def ship(self, cluster: Cluster) -> Self:
+        return replace(self, files=tuple(cluster.ship(file.original, self.digest) for file in self.files))
 
     def split(self, lines: pa.Table, language: str, trusted: np.ndarray) -> tuple[pa.Table, pa.Table]:
         """The accepted lines and the rejected ones. `trusted` marks those that are never checked."""
@@ -52,7 +45,7 @@ class ShippedVerifier:
 
 
 @lru_cache(maxsize=1)
-def _open(shipped: ShippedVerifier) -> "Verifier":
+def _open(shipped: VerifierFiles) -> "Verifier":
     from wv157.langid.neural.verifier import Verifier
 
     with scratch_dir() as folder:  # Spark ships files, not folders, and under other names.

@@ -12,11 +12,11 @@ from wv157.config.sample import SampleSettings
 from wv157.config.sources import SourceSettings
 from wv157.errors import ConfigError, InputError
 from wv157.progress import Progress, silent
-from wv157.sources.listing import list_dumps
 from wv157.sources.unit import Unit
 from wv157.sources.wiki_dump import Article
 from wv157.sources.wiki_dump.pages import dump_articles
 from wv157.sources.wiki_dump.whole_files import noting_failure, whole_dumps
+from wv157.sources.wiki_dump.wikimedia import list_dumps
 from wv157.sources.wiki_sample.output import ChartRow, SampleFolder
 from wv157.sources.wiki_sample.selection import select
 from wv157.storage import Storage
