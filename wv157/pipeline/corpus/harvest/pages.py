@@ -34,8 +34,9 @@ class PageStore:
         self.fetched = 0
         for crawl in request.files:
             for name in run.folder.list(layout.fetched_pages(crawl)):
-                content = run.folder.read(name)
-                if name == self._name(crawl, content):
+                if name in request.checked_batches:
+                    self._note(crawl, name)
+                elif name == self._name(crawl, content := run.folder.read(name)):
                     self._note(crawl, name, content)
                 elif name.endswith(".parquet"):
                     log.warning("%s was damaged, so its pages are fetched again", name)
@@ -87,14 +88,17 @@ class PageStore:
                 self._note(crawl, name, content)
                 self.fetched += len(found)
 
-    def _note(self, crawl: str, name: str, content: bytes) -> None:
-        urls, codes = batch_contents(content)
+    def _note(self, crawl: str, name: str, new_content: bytes | None = None) -> None:
+        if new_content:
+            urls, codes = batch_contents(new_content)
+            self._request.checked_batches[name] = [*map(address_of, urls)], codes
+        addresses, codes = self._request.checked_batches[name]
         batch = Unit("harvest", self._run.folder.url(name), crawl, None, name)
         batch = leaving_out(batch, self._request.left_out)
-        for url in urls:
-            self.batch_of.setdefault(address_of(url), batch)
+        for address in addresses:
+            self.batch_of.setdefault(address, batch)
         if any(map(self._run.settings.wants, codes)):
-            self.own[batch] = len(urls)
+            self.own[batch] = len(addresses)
 
     @staticmethod
     def _name(crawl: str, content: bytes) -> str:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from wv157.config.run import RunSettings
 from wv157.output import layout
@@ -27,6 +27,8 @@ class HarvestRequest:
     storage: PacedStorage
     is_sample: bool = False
     """A plan's, whose files and budget are not the user's."""
+    checked_batches: dict[str, tuple[list[int], list[str]]] = field(default_factory=dict, compare=False)
+    """By name, a batch's addresses and languages, so that a run reads none again after its forecast."""
 
     @property
     def stand_ins(self) -> list[Unit]:
