@@ -43,6 +43,8 @@ def part_writer(stream: BinaryIO) -> pq.ParquetWriter:
         stream,
         SCHEMA,
         compression="lz4",
+        data_page_size=64 << 10,  # A page is compressed while it is still in the processor's cache.
+        write_batch_size=128,
         use_dictionary=["language", "url", "reason"],
         write_statistics=False,
         write_page_checksum=True,

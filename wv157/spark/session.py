@@ -28,6 +28,9 @@ _DEFAULTS = {
     "spark.speculation": "false",
     # Past this, reduceByKey spills through zlib, which took half of deduplication. Our tasks are smaller.
     "spark.python.worker.memory": "4g",
+    # Workers keep the memory of one batch for the next. glibc would hand it back, and have it zeroed again.
+    "spark.executorEnv.MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(64 << 20),
 }
 
 
