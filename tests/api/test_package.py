@@ -72,9 +72,8 @@ def test_published_imports_stay_where_they_are(module):
 
 
 def test_no_two_classes_share_a_name():
-    """The kernels' classes are not among them: those are always written with their module, `_train.Model`."""
     package, places = Path(wv157.__file__).parent, defaultdict(list)
-    for path in package.rglob("*.py"):
+    for path in [*package.rglob("*.py"), *package.rglob("*.pyi")]:
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.ClassDef):
                 places[node.name].append(str(path.relative_to(package)))

@@ -89,19 +89,19 @@ def script_mask(scripts: Iterable[str]) -> np.ndarray:
     return np.array([name in wanted for name in script_names()])
 
 
-def splitter(language: str) -> _screen.Splitter:
-    return _screen.Splitter(_tables()[0], lower("I", language) != "i")
+def splitter(language: str) -> _screen.WordSplitter:
+    return _screen.WordSplitter(_tables()[0], lower("I", language) != "i")
 
 
 def to_arrow(lines: Iterable[str]) -> pa.LargeStringArray:
     return pa.array(lines, pa.large_string())
 
 
-def buffers(lines: pa.LargeStringArray) -> _screen.Lines:
+def buffers(lines: pa.LargeStringArray) -> _screen.LineBuffers:
     """The kernel's view of the lines, without a copy."""
     _, offsets, text = lines.buffers()
     starts = np.frombuffer(offsets or b"", np.int64)[lines.offset : lines.offset + len(lines) + 1]
-    return _screen.Lines(starts, np.frombuffer(text or b"", np.uint8))
+    return _screen.LineBuffers(starts, np.frombuffer(text or b"", np.uint8))
 
 
 class LineTraits(NamedTuple):

@@ -30,7 +30,7 @@ class Span:
     radii: list[int]
     outputs: list[int]
 
-class Model:
+class OwnedModel:
     def __init__(
         self,
         architecture: Architecture,
@@ -46,7 +46,7 @@ class Model:
 
 class Sampler:
     def __init__(
-        self, model: Model, counts: np.ndarray, tokens: int, threshold: float, line_end: int
+        self, model: OwnedModel, counts: np.ndarray, tokens: int, threshold: float, line_end: int
     ) -> None: ...
     def first_span(self, ids: Sequence[int], seed: int) -> Span: ...
 
@@ -54,7 +54,7 @@ class Schedule:
     jobs: int
     next_job: int
     def __init__(
-        self, model: Model, sampler: Sampler, file: int, size: int, epochs: int, rate: float, seed: int
+        self, model: OwnedModel, sampler: Sampler, file: int, size: int, epochs: int, rate: float, seed: int
     ) -> None: ...
     def work(self, threads: int) -> None: ...
     def stop(self) -> None: ...

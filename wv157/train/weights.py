@@ -91,7 +91,7 @@ class Weights:
 
     def use(self, table: RowTable) -> None:
         self.table, model = table, _train.Architecture[self.recipe.model]
-        self.native = _train.Model(model, self.recipe.neg, *self.matrices, table.starts, table.rows)
+        self.native = _train.OwnedModel(model, self.recipe.neg, *self.matrices, table.starts, table.rows)
 
     def vectors(self, most: int) -> np.ndarray:
         """Those of the first published words."""

@@ -59,7 +59,7 @@ class WordMatcher:
     """Looks a line's words up in a list."""
 
     def __init__(self, words: str, language: str) -> None:
-        self._kernel = _screen.WordList(splitter(language), buffers(to_arrow(words.split(" "))))
+        self._kernel = _screen.RankedWords(splitter(language), buffers(to_arrow(words.split(" "))))
 
     def match(self, batch: Labelled, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The share of each line's words that are listed, and the best rank among them (huge if none is)."""

@@ -16,7 +16,7 @@ template <typename T, int Columns>
 using Matrix = nb::ndarray<T, nb::shape<-1, Columns>, nb::c_contig, nb::device::cpu>;
 
 // The buffers of an Arrow array of strings.
-struct Lines {
+struct LineBuffers {
   Array<const int64_t> offsets;
   Array<const uint8_t> bytes;
 
@@ -30,7 +30,7 @@ struct Lines {
   }
 };
 
-std::vector<std::u32string> decoded(const Lines& words) {
+std::vector<std::u32string> decoded(const LineBuffers& words) {
   std::vector<std::u32string> all(words.size());
   for (size_t i = 0; i < all.size(); ++i) {
     const std::string_view word = words[i];
@@ -39,7 +39,7 @@ std::vector<std::u32string> decoded(const Lines& words) {
   return all;
 }
 
-void survey(const Characters& characters, const Lines& lines, Matrix<uint8_t, 4> out) {
+void survey(const Characters& characters, const LineBuffers& lines, Matrix<uint8_t, 4> out) {
   require(out.shape(0) == lines.size(), kUnequal);
   Surveyor surveyor(characters);
   for (size_t i = 0; i < lines.size(); ++i) {
@@ -51,7 +51,7 @@ void survey(const Characters& characters, const Lines& lines, Matrix<uint8_t, 4>
   }
 }
 
-nb::dict count_words(const Splitter& splitter, const Lines& lines) {
+nb::dict count_words(const WordSplitter& splitter, const LineBuffers& lines) {
   HashTable<uint32_t> numbers;
   std::vector<std::pair<std::u32string, size_t>> counts;
   for (size_t i = 0; i < lines.size(); ++i) {
@@ -71,7 +71,7 @@ nb::dict count_words(const Splitter& splitter, const Lines& lines) {
 
 // Row i of `out` gets the three fields that `score` gives for line rows[i].
 template <class Scorer, auto score, class T>
-void score_rows(const Scorer& scorer, const Lines& lines, Array<const uint8_t> scripts,
+void score_rows(const Scorer& scorer, const LineBuffers& lines, Array<const uint8_t> scripts,
                 Array<const int64_t> rows, Matrix<T, 3> out) {
   require(scripts.size() == lines.size() && out.shape(0) == rows.size(), kUnequal);
   for (size_t i = 0; i < rows.size(); ++i) {
@@ -86,7 +86,7 @@ void score_rows(const Scorer& scorer, const Lines& lines, Array<const uint8_t> s
 }  // namespace
 
 NB_MODULE(_screen, m) {
-  nb::class_<Lines>(m, "Lines").def(nb::init<Array<const int64_t>, Array<const uint8_t>>());
+  nb::class_<LineBuffers>(m, "LineBuffers").def(nb::init<Array<const int64_t>, Array<const uint8_t>>());
 
   nb::class_<Characters>(m, "Characters")
       .def("__init__",
@@ -98,21 +98,21 @@ NB_MODULE(_screen, m) {
            })
       .def("survey", &survey);
 
-  nb::class_<Splitter>(m, "Splitter")
+  nb::class_<WordSplitter>(m, "WordSplitter")
       .def(nb::init<std::shared_ptr<const Characters>, bool>())
       .def("count_words", &count_words);
 
   nb::class_<Lexicon>(m, "Lexicon")
       .def("__init__",
-           [](Lexicon* self, const Splitter& splitter, const Lines& words, Array<const int64_t> counts,
-              int64_t tokens) {
+           [](Lexicon* self, const WordSplitter& splitter, const LineBuffers& words,
+              Array<const int64_t> counts, int64_t tokens) {
              require(counts.size() == words.size(), kUnequal);
              new (self) Lexicon(splitter, decoded(words), counts.data(), tokens);
            })
       .def("measure", &score_rows<Lexicon, &Lexicon::measure, float>);
 
-  nb::class_<WordList>(m, "WordList")
-      .def("__init__", [](WordList* self, const Splitter& splitter,
-                          const Lines& words) { new (self) WordList(splitter, decoded(words)); })
-      .def("match", &score_rows<WordList, &WordList::match, int32_t>);
+  nb::class_<RankedWords>(m, "RankedWords")
+      .def("__init__", [](RankedWords* self, const WordSplitter& splitter,
+                          const LineBuffers& words) { new (self) RankedWords(splitter, decoded(words)); })
+      .def("match", &score_rows<RankedWords, &RankedWords::match, int32_t>);
 }

@@ -14,7 +14,8 @@ struct Measure {
 class Lexicon {
  public:
   // `tokens` counts all of the trusted text, also the words that were too rare to be listed.
-  Lexicon(Splitter splitter, const std::vector<std::u32string>& words, const int64_t* counts, int64_t tokens)
+  Lexicon(WordSplitter splitter, const std::vector<std::u32string>& words, const int64_t* counts,
+          int64_t tokens)
       : splitter_(std::move(splitter)), spelling_(words), rough_spelling_(words, 2) {
     double unlisted = tokens;
     for (size_t i = 0; i < words.size(); ++i) unlisted -= counts[i] - kDiscount;
@@ -74,7 +75,7 @@ class Lexicon {
     return std::clamp(log_probability - rough_spelling_.log_probability(word), kWorstFit, kBestFit);
   }
 
-  Splitter splitter_;
+  WordSplitter splitter_;
   SpellingModel spelling_, rough_spelling_;
   HashTable<KnownWord> entries_;
   float log_unlisted_;
@@ -85,9 +86,10 @@ struct ListedWords {
   int32_t best_rank = INT32_MAX;
 };
 
-class WordList {
+class RankedWords {
  public:
-  WordList(Splitter splitter, const std::vector<std::u32string>& words) : splitter_(std::move(splitter)) {
+  RankedWords(WordSplitter splitter, const std::vector<std::u32string>& words)
+      : splitter_(std::move(splitter)) {
     for (size_t rank = words.size(); rank-- > 0;) ranks_[hash_of(words[rank])] = rank;
   }
 
@@ -105,7 +107,7 @@ class WordList {
   }
 
  private:
-  Splitter splitter_;
+  WordSplitter splitter_;
   HashTable<int32_t> ranks_;
 };
 

@@ -28,11 +28,11 @@ inline uint64_t hash_of(std::u32string_view letters) {
 }
 
 // Where a script has no spaces, each ideograph counts as a word, and so does each pair of other letters.
-class Splitter {
+class WordSplitter {
  public:
   static constexpr size_t kLongestWord = 32;  // the rest of a longer word is ignored
 
-  Splitter(std::shared_ptr<const Characters> characters, bool dotless_i)
+  WordSplitter(std::shared_ptr<const Characters> characters, bool dotless_i)
       : characters_(std::move(characters)), capital_i_(dotless_i ? U'\u0131' : U'i') {}
 
   template <typename Visit>

@@ -102,7 +102,7 @@ NB_MODULE(_train, m) {
       .value("positional", Architecture::positional)
       .value("cbow", Architecture::cbow)
       .value("skipgram", Architecture::skipgram);
-  nb::class_<OwnedModel>(m, "Model")
+  nb::class_<OwnedModel>(m, "OwnedModel")
       .def(nb::init<Architecture, int, Matrix, Matrix, Matrix, Int64s, Int32s>(), "architecture"_a,
            "negatives"_a, "input"_a.noconvert(), "output"_a.noconvert(), "positions"_a.noconvert(),
            "row_starts"_a, "rows"_a)
