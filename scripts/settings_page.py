@@ -31,7 +31,7 @@ def table(section: type[Section]) -> list[str]:
     for name, field in section.model_fields.items():
         if name in SECTIONS:
             continue
-        flag = flag_of(name, field).name
+        flag = flag_of(name, field)
         meaning, _, automatic = (field.description or "").partition("  [default: ")
         default = automatic.removesuffix("]") or ("" if field.is_required() else _value(field.default))
         paper = _value(section.PAPER.get(name)) if section.PAPER.get(name) != field.default else ""

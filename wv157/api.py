@@ -41,10 +41,7 @@ def run(
     storage, general, *tables = _sorted(settings | {"out": out}, RunSettings, *SECTIONS.values())
     values = general | dict(zip(SECTIONS, tables, strict=True))
     url = _path(config or "")
-    chosen = (
-        with_config(values, redact(url), lambda: storage.open(url)) if url else RunSettings.checked(values)
-    )
-    return pipeline.run(chosen, progress or silent)
+    return pipeline.run(with_config(values, redact(url), lambda: storage.open(url)), progress or silent)
 
 
 def read_corpus(out: StrPath, lang: str, **settings: Any) -> Iterator[dict[str, Any]]:
@@ -68,15 +65,11 @@ def read_corpus(out: StrPath, lang: str, **settings: Any) -> Iterator[dict[str, 
 
 def identify(lines: Iterable[str], *, preset: str | None = None, **settings: Any) -> list[Identified]:
     """Each line's language, and whether a run would keep it. Takes the `lid` settings of `wv157 run`."""
-    from wv157.langid.models import locate_model
     from wv157.langid.prediction import Predictor
-    from wv157.langid.profile import load_profile
 
     texts = listed(lines, str, "a string for each line")
     storage, values = _sorted(settings, LidSettings)
-    lid = LidSettings.checked(values, preset)
-    profile = load_profile(lid.lid_profile, storage) if lid.lid_profile else None
-    found = Predictor(locate_model(lid, storage), lid, profile).judge(texts)
+    found = Predictor.open(LidSettings.checked(values, preset), storage).judge(texts)
     return [Identified(*row) for row in found.rows()]
 
 

@@ -47,5 +47,5 @@ def against_langid():
         ("Wikipedia", data.dumps()),
     ):
         rows = compare_with_langid(lid176_path(), {code: lines[:20] for code, lines in texts.items()})
-        figures = (figure for row in rows for figure in (f"{row.accuracy:.1%}", f"{row.seconds:.2f}"))
-        yield name, f"{rows[0].lines:,}", *figures
+        figures = (figure for row in rows for figure in (f"{row['accuracy']:.1%}", f"{row['seconds']:.2f}"))
+        yield name, f"{rows[0]['lines']:,}", *figures

@@ -118,7 +118,7 @@ def test_no_module_hides_a_public_name():
 def test_each_flag_of_a_run_is_a_keyword_of_its_own_name():
     fields = [item for section in (RunSettings, *SECTIONS.values()) for item in section.model_fields.items()]
     assert len(dict(fields)) == len(fields)
-    flags = {name: flag_of(name, field).name for name, field in fields}
+    flags = {name: flag_of(name, field) for name, field in fields}
     renamed = {
         name: flag for name, flag in flags.items() if flag and flag.lstrip("-").replace("-", "_") != name
     }

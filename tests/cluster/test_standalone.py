@@ -19,7 +19,7 @@ from wv157.config.run import RunSettings
 from wv157.config.submit import EmrSettings
 from wv157.stats import parse_stats
 from wv157.storage import decompressed
-from wv157.submit.sizing import archive_properties, executor_properties
+from wv157.submit.sizing import archive_properties, spark_properties
 from wv157.submit.submission import prepare
 
 pytestmark = pytest.mark.cluster
@@ -50,8 +50,8 @@ def submit(cluster, archive, storage):
         for url, text in bundle.texts.items():
             storage.write(url, text.encode())
         storage.copy(bundle.driver, str(unpacked / "driver.py"))
-        properties = executor_properties(submission.cluster, WORKER, bundle.training)
-        properties |= archive_properties(shipped) | {"spark.pyspark.driver.python": unpacked / "bin/python"}
+        pythons = archive_properties(shipped) | {"spark.pyspark.driver.python": unpacked / "bin/python"}
+        properties = spark_properties(submission.cluster, WORKER, bundle.training, pythons)
         return cluster.submit(name, properties, unpacked / "driver.py", bundle.arguments)
 
     yield start

@@ -12,6 +12,7 @@ from wv157.errors import ConfigError, InputError, TooLittleText
 from wv157.langid import identifier_training, models
 from wv157.langid.identifier import Identifier
 from wv157.langid.identifier_training import balanced_examples, train_identifier
+from wv157.langid.labelling import Labeller
 from wv157.languages import resolve
 from wv157.storage import Storage
 
@@ -75,7 +76,7 @@ def test_labels_are_mapped_per_model(labels, codes):
 
 
 def test_lid176s_labels_are_our_codes_and_aliases_resolve_to_them(lid176):
-    known = models.known_languages(lid176)
+    known = Labeller(lid176).labelled
     assert known == set(Identifier(lid176).labels)
     assert {resolve("nb"), resolve("eng")} <= known
     assert not {"ha", "nso", "zea"} & known

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 import click
 from pydantic.fields import FieldInfo
 
-from wv157.config.section import Flag, Section, flag_of
+from wv157.config.section import Section, flag_of
 from wv157.config.storage import StorageSettings
 from wv157.storage import Storage
 
@@ -56,8 +56,7 @@ def section_options(
 
     def decorate(command: Command) -> Command:
         for name, field in reversed(section.model_fields.items()):
-            flag = flag_of(name, field)
-            if flag.name and (not only or name in only):
+            if (flag := flag_of(name, field)) and (not only or name in only):
                 command = _option(flag, f"{section.__name__}_{name}", field, heading)(command)
         return command
 
@@ -83,8 +82,9 @@ def with_storage(command: Callable[..., None]) -> Callable[..., None]:
     return call
 
 
-def _option(flag: Flag, key: str, field: FieldInfo, heading: str) -> Callable[[Command], Command]:
+def _option(flag: str, key: str, field: FieldInfo, heading: str) -> Callable[[Command], Command]:
     kind: Any = field.annotation
+    extra: Any = field.json_schema_extra
     if get_origin(kind) in (UnionType, Union):
         kind = next(choice for choice in get_args(kind) if choice is not NoneType)
     multiple = get_origin(kind) is tuple
@@ -94,9 +94,9 @@ def _option(flag: Flag, key: str, field: FieldInfo, heading: str) -> Callable[[C
     option = partial(click.option, cls=_SectionOption, heading=heading)
     if kind is bool:
         text += "" if field.default is None else f"  [default: {'on' if field.default else 'off'}]"
-        return option(f"{flag.name}/--no-{str(flag.name).lstrip('-')}", key, default=None, help=text)
+        return option(f"{flag}/--no-{flag.lstrip('-')}", key, default=None, help=text)
     if get_origin(kind) is Literal:
         kind = click.Choice(get_args(kind))
     if field.default not in (None, ()) and not field.is_required() and not field.default_factory:
         text += f"  [default: {field.default}]"
-    return option(str(flag.name), key, type=kind, multiple=multiple, metavar=flag.metavar, help=text)
+    return option(flag, key, type=kind, multiple=multiple, metavar=extra["metavar"], help=text)

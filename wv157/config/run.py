@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Callable, Mapping
 from typing import Any, BinaryIO, Literal, Self, get_args
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from wv157 import languages
 from wv157.config.corpus import CorpusSettings
@@ -20,16 +20,6 @@ from wv157.errors import ConfigError, InputError
 StageName = Literal["corpus", "tokens", "vectors"]
 STAGE_NAMES: tuple[StageName, ...] = get_args(StageName)
 MAX_CONFIG_BYTES = 1 << 25
-
-SECTIONS: Mapping[str, type[Section]] = {
-    "sources": SourceSettings,
-    "lid": LidSettings,
-    "corpus": CorpusSettings,
-    "tokens": TokenSettings,
-    "train": TrainSettings,
-    "evaluation": EvaluationSettings,
-    "storage": StorageSettings,
-}
 
 
 class RunSettings(Section):
@@ -53,30 +43,26 @@ class RunSettings(Section):
     )
     preset: Literal["paper"] | None = setting(None, "Use the paper's settings in place of our defaults.")
     master: str | None = setting(None, "The Spark master.  [default: spark-submit's, else local[*]]", "URL")
-    sources: SourceSettings = SourceSettings()
-    lid: LidSettings = LidSettings()
-    corpus: CorpusSettings = CorpusSettings()
-    tokens: TokenSettings = TokenSettings()
-    train: TrainSettings = TrainSettings()
-    evaluation: EvaluationSettings = EvaluationSettings()
-    storage: StorageSettings = StorageSettings()
+    sources: SourceSettings = Field(SourceSettings(), title="Sources")
+    lid: LidSettings = Field(LidSettings(), title="Language identification")
+    corpus: CorpusSettings = Field(CorpusSettings(), title="The corpus")
+    tokens: TokenSettings = Field(TokenSettings(), title="Tokenising")
+    train: TrainSettings = Field(TrainSettings(), title="Training")
+    evaluation: EvaluationSettings = Field(EvaluationSettings(), title="Evaluation")
+    storage: StorageSettings = Field(StorageSettings(), title="Buckets and downloads")
 
     @field_validator("lang")
     @classmethod
     def _resolve_codes(cls, lists: tuple[str, ...]) -> tuple[str, ...]:
-        names = [name.strip() for listed in lists for name in listed.replace(";", ",").split(",")]
-        if lists and not any(names):
+        codes = languages.resolve_all(listed.replace(";", ",") for listed in lists)
+        if lists and not codes:
             raise ValueError("names no language")
-        return tuple(sorted({languages.resolve(name) for name in names if name}))
+        return tuple(sorted(codes))
 
     @model_validator(mode="after")
-    def _has_a_stage(self) -> Self:
+    def _agree(self) -> Self:
         if not self.stages:
             raise ValueError(f"--from {self.start} comes after --until {self.until}")
-        return self
-
-    @model_validator(mode="after")
-    def _names_languages(self) -> Self:
         if (self.sources.harvest or self.sources.fineweb) and not self.lang and "corpus" in self.stages:
             flag = "--harvest" if self.sources.harvest else "--fineweb"
             raise ValueError(f"{flag} fetches only the languages that you name: add --lang")
@@ -106,10 +92,19 @@ class RunSettings(Section):
         return super().checked({**values, **sections, "preset": preset})
 
 
+SECTIONS: Mapping[str, type[Section]] = {
+    name: type(field.default)
+    for name, field in RunSettings.model_fields.items()
+    if isinstance(field.default, Section)
+}
+
+
 def with_config(
     values: Mapping[str, Any], name: str, open_file: Callable[[], BinaryIO], **defaults: Any
 ) -> RunSettings:
-    """`values` win over the config file `name`, which wins over `defaults`."""
+    """`values` win over the config file `name`, if there is one, which wins over `defaults`."""
+    if not name:
+        return RunSettings.checked(overridden(defaults, values))
     try:
         with open_file() as file:
             tables = parse_config(file, name)

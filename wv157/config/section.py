@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, NamedTuple, Self, get_origin
+from typing import Any, ClassVar, Self, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 from pydantic.fields import Field, FieldInfo
@@ -12,11 +12,6 @@ from wv157.errors import ConfigError
 REQUIRED = ...
 
 
-class Flag(NamedTuple):
-    name: str | None
-    metavar: str | None
-
-
 def setting(
     default: Any, help: str, metavar: str | None = None, *, flag: str | bool = True, **limits: Any
 ) -> Any:
@@ -24,10 +19,9 @@ def setting(
     return Field(default, description=help, json_schema_extra={"flag": flag, "metavar": metavar}, **limits)
 
 
-def flag_of(name: str, field: FieldInfo) -> Flag:
-    given: Any = field.json_schema_extra or {"flag": bool(field.description), "metavar": None}
-    flag = "--" + name.replace("_", "-") if given["flag"] is True else given["flag"] or None
-    return Flag(flag, given["metavar"])
+def flag_of(name: str, field: FieldInfo) -> str | None:
+    given: Any = field.json_schema_extra or {"flag": False}
+    return "--" + name.replace("_", "-") if given["flag"] is True else given["flag"] or None
 
 
 def requires(holds: Callable[[Any], object], remedy: str) -> AfterValidator:
@@ -84,7 +78,7 @@ class Section(BaseModel):
         if name not in cls.model_fields:
             return cause
         field, value = cls.model_fields[name], problem["input"]
-        flag = flag_of(name, field).name or name
+        flag = flag_of(name, field) or name
         if problem["type"] == "missing":
             return f"Missing option '{flag}'."
         if problem["type"] == "string_pattern_mismatch":

@@ -130,13 +130,9 @@ class SourceSettings(Section):
             raise ValueError("expected a date like 20260101") from None
 
     @model_validator(mode="after")
-    def _sample_needs_a_crawl(self) -> Self:
+    def _agree(self) -> Self:
         if self.max_files and not self.crawl:
             raise ValueError("--max-files samples the files of --crawl, and no crawl is given")
-        return self
-
-    @model_validator(mode="after")
-    def _harvest_is_possible(self) -> Self:
         if self.harvest and not self.crawl:
             raise ValueError("--harvest fetches pages of --crawl, and no crawl is given: add --crawl latest")
         if self.harvest and self.max_files:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from wv157 import languages
 from wv157.errors import ConfigError
@@ -72,15 +73,7 @@ def macro_average(scores: Sequence[LanguageScore]) -> dict[str, float]:
     return {name: fmean(getattr(score, name) for score in scores) for name in AVERAGED}
 
 
-@dataclass(frozen=True)
-class Comparison:
-    identifier: str
-    lines: int
-    accuracy: float
-    seconds: float
-
-
-def compare_with_langid(model_path: Path, texts: Mapping[str, Sequence[str]]) -> list[Comparison]:
+def compare_with_langid(model_path: Path, texts: Mapping[str, Sequence[str]]) -> list[dict[str, Any]]:
     """Top-label accuracy and processor time, without filters or loading, on the languages that both know."""
     try:
         from langid import langid
@@ -94,11 +87,12 @@ def compare_with_langid(model_path: Path, texts: Mapping[str, Sequence[str]]) ->
     lines = [line for language in shared for line in texts[language]]
     truth = [language for language in shared for _ in texts[language]]
 
-    def measured(name: str, identify: Callable[[], list[str]]) -> Comparison:
+    def measured(name: str, identify: Callable[[], list[str]]) -> dict[str, Any]:
         start = time.process_time()
         found = identify()
         seconds = time.process_time() - start
-        return Comparison(name, len(lines), fmean(a == b for a, b in zip(found, truth, strict=True)), seconds)
+        accuracy = fmean(a == b for a, b in zip(found, truth, strict=True))
+        return {"identifier": name, "lines": len(lines), "accuracy": accuracy, "seconds": seconds}
 
     return [
         measured("langid.py", lambda: [codes[theirs.classify(line)[0]] for line in lines]),

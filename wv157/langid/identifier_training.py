@@ -12,7 +12,7 @@ from wv157.config.lid import LidTrainSettings
 from wv157.errors import ConfigError, TooLittleText, TrainingError
 from wv157.langid.trusted_text import split_held_out
 from wv157.progress import Progress, silent
-from wv157.train.stock.process import Diverged, run_stock
+from wv157.train.stock.process import run_stock
 
 # Short examples give more updates for the same work, and teach the model to decide on little text.
 PIECE_BYTES = 60
@@ -43,10 +43,8 @@ def train_identifier(
         progress("Sampling examples", 1, 1)
         options = settings.model_dump(exclude={"temperature"}) | {"input": str(examples), "minCount": 50}
         threads = os.cpu_count() or 1
-        try:
-            run_stock("train_supervised", options, model, threads, lambda done: progress("Training", done, 1))
-        except Diverged:
-            raise TrainingError(f"training diverged: lower --lr from {settings.lr}") from None
+        if_nan = TrainingError(f"training diverged: lower --lr from {settings.lr}")
+        run_stock("train_supervised", options, model, threads, lambda n: progress("Training", n, 1), if_nan)
         model.replace(output)
 
 

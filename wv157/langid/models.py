@@ -7,7 +7,6 @@ from pathlib import Path
 from wv157 import languages
 from wv157.config.lid import LidSettings
 from wv157.errors import ConfigError
-from wv157.langid.identifier import Identifier
 from wv157.languages import UNDETERMINED
 from wv157.progress import Progress, silent
 from wv157.storage import Storage, is_local
@@ -46,7 +45,3 @@ def _language(label: str, iso: bool) -> str:
         return languages.from_iso(label) if iso or _WITH_SCRIPT.fullmatch(label) else languages.resolve(label)
     except ConfigError:
         raise ConfigError(f"the identifier's label {label!r} is not a language code") from None
-
-
-def known_languages(model_path: Path) -> set[str]:
-    return set(label_languages(Identifier(model_path).labels)) - {UNDETERMINED}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,8 +11,11 @@ from wv157.config.lid import LidSettings
 from wv157.langid.characters import to_arrow
 from wv157.langid.line_filter import LineFilter, Verdicts
 from wv157.langid.line_filter.words import grouped
+from wv157.langid.models import locate_model
 from wv157.langid.neural.verifier import Verifier
-from wv157.langid.profile import Profile
+from wv157.langid.profile import Profile, load_profile
+from wv157.progress import Progress, silent
+from wv157.storage import Storage
 from wv157.storage.lines import line_blocks
 
 BLOCK_BYTES = 1 << 20
@@ -23,7 +26,15 @@ class Predictor:
 
     def __init__(self, model_path: Path, settings: LidSettings, profile: Profile | None = None) -> None:
         self._filter = LineFilter(model_path, settings, profile, label_short=True)
+        self.model_path = model_path
+        self.languages = self._filter.labeller.labelled | (profile.languages if profile else set())
         self._verifier = Verifier(settings.lid_verifier) if settings.lid_verifier else None
+
+    @classmethod
+    def open(cls, settings: LidSettings, storage: Storage, progress: Progress = silent) -> Self:
+        """With the identifier and the profile that `settings` name."""
+        profile = load_profile(settings.lid_profile, storage) if settings.lid_profile else None
+        return cls(locate_model(settings, storage, progress), settings, profile)
 
     def judge(self, lines: Sequence[str]) -> Verdicts:
         valid = np.array([*map(_is_utf8, lines)], bool)

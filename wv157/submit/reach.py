@@ -82,13 +82,9 @@ def _inputs(run: RunSettings) -> list[tuple[str, str]]:
                 "name some text: --fineweb, --wikipedia, --crawl, --wet, --warc, --wiki-dump or --text"
             )
     if "vectors" in run.stages:
-        named |= {
-            "--analogies": [entry.partition("=")[2] for entry in evaluation.analogies],
-            "--similarity": [entry.partition("=")[2] for entry in evaluation.similarity],
-            "--topics": [entry.partition("=")[2] for entry in evaluation.topics],
-            "--word-classes": [entry.partition("=")[2] for entry in evaluation.word_classes],
-            "--sets-mirror": [evaluation.sets_mirror],
-        }
+        for set_kind, _, url in evaluation.own_sets:
+            named.setdefault("--" + set_kind.replace("_", "-"), []).append(url)
+        named["--sets-mirror"] = [evaluation.sets_mirror]
     return [(flag, url) for flag, urls in named.items() for url in urls if url]
 
 

@@ -9,7 +9,7 @@ from wv157.errors import ConfigError, StorageError
 from wv157.submit.aws import aws_client
 from wv157.submit.bundle import NAME, Bundle, Request
 from wv157.submit.environment import short_digest
-from wv157.submit.sizing import Worker, archive_properties, executor_properties, overridden
+from wv157.submit.sizing import Worker, archive_properties, spark_properties
 
 SERVICE = "emr-serverless"
 GB_PER_CORE = {"standard": 4, "high": 7.5}
@@ -74,8 +74,7 @@ def _properties(cluster: ServerlessSettings, bundle: Bundle) -> dict[str, str]:
     archive = archive_properties(bundle.environment)
     python = archive.pop("spark.pyspark.python")
     large_disk = cluster.disk > LARGEST_STANDARD_DISK_GB
-    properties = executor_properties(cluster, worker, bundle.training) | archive
-    properties |= {
+    particular = archive | {
         "spark.emr-serverless.driverEnv.PYSPARK_DRIVER_PYTHON": python,
         "spark.emr-serverless.driverEnv.PYSPARK_PYTHON": python,
         "spark.executorEnv.PYSPARK_PYTHON": python,
@@ -86,7 +85,7 @@ def _properties(cluster: ServerlessSettings, bundle: Bundle) -> dict[str, str]:
         "spark.emr-serverless.executor.disk": f"{cluster.disk}G",
         "spark.emr-serverless.executor.disk.type": "shuffle_optimized" if large_disk else "standard",
     }
-    return overridden(properties, cluster)
+    return spark_properties(cluster, worker, bundle.training, particular)
 
 
 def _find(emr: Any, name: str) -> str | None:

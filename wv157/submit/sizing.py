@@ -15,10 +15,13 @@ class Worker(NamedTuple):
     memory_gb: int
 
 
-def executor_properties(cluster: ClusterSettings, executor: Worker, training: bool) -> dict[str, str]:
+def spark_properties(
+    cluster: ClusterSettings, executor: Worker, training: bool, particular: dict[str, str]
+) -> dict[str, str]:
     """Python and the kernels do the work, outside the heap: most memory is declared as overhead.
 
-    A submission that only trains gives each language a whole executor.
+    A submission that only trains gives each language a whole executor. `particular` is what one
+    product needs besides, and --conf wins over all.
     """
     task_cores = executor.cores if training else 1
     heap = 2 if training else max(2, executor.memory_gb // 4)
@@ -33,6 +36,8 @@ def executor_properties(cluster: ClusterSettings, executor: Worker, training: bo
         "spark.task.cpus": str(task_cores),
         # By default Spark counts only the executors that have started, and the run sizes its tasks by it.
         "spark.default.parallelism": str(cluster.workers * executor.cores),
+        **particular,
+        **dict(entry.split("=", 1) for entry in cluster.conf),
     }
 
 
@@ -42,10 +47,6 @@ def archive_properties(environment: str) -> dict[str, str]:
         "spark.archives": f"{environment}#environment",
         "spark.pyspark.python": "./environment/bin/python",
     }
-
-
-def overridden(properties: dict[str, str], cluster: ClusterSettings) -> dict[str, str]:
-    return properties | dict(entry.split("=", 1) for entry in cluster.conf)
 
 
 def yarn_site(machine: Worker) -> dict[str, str]:
@@ -62,13 +63,13 @@ def yarn_site(machine: Worker) -> dict[str, str]:
 def yarn_properties(cluster: ClusterSettings, machine: Worker, training: bool) -> dict[str, str]:
     """The driver runs on the primary node. YARN's application master needs 1 GB and a core on some worker."""
     executor = Worker(machine.cores, _for_containers_gb(machine) - 1)
-    properties = executor_properties(cluster, executor, training) | {
+    particular = {
         "spark.submit.deployMode": "client",
         "spark.yarn.am.memory": "512m",
         "spark.dynamicAllocation.enabled": "false",
         "spark.pyspark.python": f"{NODE_ENVIRONMENT}/bin/python",
     }
-    return overridden(properties, cluster)
+    return spark_properties(cluster, executor, training, particular)
 
 
 def _for_containers_gb(machine: Worker) -> int:

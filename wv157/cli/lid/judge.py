@@ -3,8 +3,7 @@
 import json
 import sys
 from dataclasses import asdict
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -15,9 +14,6 @@ from wv157.config.lid import MOST_LINES, LidSettings
 from wv157.errors import ConfigError
 from wv157.languages import resolve_all
 from wv157.storage import Storage
-
-if TYPE_CHECKING:
-    from wv157.langid.profile import Profile
 
 model_option = click.option(
     "--model", "--lid-model", metavar="PATH", help="A fastText identifier (.bin, .ftz). Default: lid.176.bin."
@@ -37,15 +33,9 @@ _rule_options = section_options(
 )
 
 
-def _open_rule(flags: dict[str, Any], storage: Storage) -> "tuple[Path, LidSettings, Profile | None]":
-    from wv157.langid.models import locate_model
-    from wv157.langid.profile import load_profile
-
+def _settings(flags: dict[str, Any]) -> LidSettings:
     paths = {"lid_model": flags["model"], "lid_profile": flags["profile"]}
-    settings = LidSettings.checked(given(LidSettings, flags) | paths, flags["preset"])
-    profile = load_profile(settings.lid_profile, storage) if settings.lid_profile else None
-    with progress_bars() as progress:
-        return locate_model(settings, storage, progress), settings, profile
+    return LidSettings.checked(given(LidSettings, flags) | paths, flags["preset"])
 
 
 @click.command()
@@ -61,7 +51,8 @@ def predict(storage: Storage, **flags: Any) -> None:
     """
     from wv157.langid.prediction import Predictor
 
-    predictor = Predictor(*_open_rule(flags, storage))
+    with progress_bars() as progress:
+        predictor = Predictor.open(_settings(flags), storage, progress)
     for block in predictor.judge_stream(sys.stdin.buffer, "standard input"):
         click.echo(block, nl=False)
 
@@ -84,32 +75,32 @@ def evaluate(test: str, lang: tuple[str, ...], as_json: bool, storage: Storage, 
     identifier and the profile lack count only as intruders.
     """
     from wv157.langid import evaluation
-    from wv157.langid.models import known_languages
     from wv157.langid.prediction import Predictor
     from wv157.langid.trusted_text import read_texts
 
-    model, settings, profile = _open_rule(flags, storage)
     with progress_bars() as progress:
+        predictor = Predictor.open(_settings(flags), storage, progress)
         texts = read_texts(test, storage, flags["max_lines"], progress)
         if missing := resolve_all(lang) - texts.keys():
             raise ConfigError(f"{test} has no text for {', '.join(sorted(missing))}")
-        scored = resolve_all(lang) or known_languages(model) | (profile.languages if profile else set())
+        scored = resolve_all(lang) or predictor.languages
         if not scored & texts.keys():
             raise ConfigError(f"{test} has no language that the identifier knows")
-        comparison = evaluation.compare_with_langid(model, texts) if flags["against_langid"] else []
-        scores = evaluation.evaluate(Predictor(model, settings, profile).judge, texts, scored, progress)
-    average = evaluation.macro_average(scores)
+        against = flags["against_langid"]
+        compared = evaluation.compare_with_langid(predictor.model_path, texts) if against else []
+        scores = evaluation.evaluate(predictor.judge, texts, scored, progress)
+    rows, average = list(map(asdict, scores)), evaluation.macro_average(scores)
     if as_json:
-        tables = {"languages": list(map(asdict, scores)), "comparison": list(map(asdict, comparison))}
-        click.echo(json.dumps({"macro": average, **tables}, indent=2))
+        click.echo(json.dumps({"macro": average, "languages": rows, "comparison": compared}, indent=2))
         return
     macro = {"language": "macro", "lines": sum(score.lines for score in scores), **average}
     headers = ("language", "lines", "precision", "recall", "F1", "FPR", "web prec", "intruders", "losses")
-    print_table(headers, map(_cells, [*map(asdict, scores), macro]), numeric=range(1, 7))
-    if comparison:
+    print_table(headers, map(_cells, [*rows, macro]), numeric=range(1, 7))
+    if compared:
         click.echo()
-        rows = [(c.identifier, f"{c.lines:,}", f"{c.accuracy:.1%}", f"{c.seconds:.2f}") for c in comparison]
-        print_table(("identifier", "lines", "accuracy", "seconds"), rows, numeric=range(1, 4))
+        formats = {"identifier": "", "lines": ",", "accuracy": ".1%", "seconds": ".2f"}
+        cells = [[format(row[name], spec) for name, spec in formats.items()] for row in compared]
+        print_table(list(formats), cells, numeric=range(1, 4))
 
 
 def _cells(score: dict[str, Any]) -> list[str]:

@@ -8,38 +8,27 @@ import click
 from wv157.cli.bars import progress_bars
 from wv157.cli.options import Command, SectionedCommand, given, section_options
 from wv157.cli.runs.summary import print_summary
-from wv157.config.run import SECTIONS, RunSettings, overridden, with_config
+from wv157.config.run import SECTIONS, RunSettings, with_config
 from wv157.config.storage import StorageSettings
 from wv157.storage import Storage, redact
 
 _config_option = click.option("--config", metavar="FILE.toml", help="Read settings from a file. Flags win.")
-_HEADINGS = {
-    "sources": "Sources",
-    "lid": "Language identification",
-    "corpus": "The corpus",
-    "tokens": "Tokenising",
-    "train": "Training",
-    "evaluation": "Evaluation",
-    "storage": "Buckets and downloads",
-}
 
 
 def run_options(command: Command) -> Command:
     for name, section in reversed([*SECTIONS.items()]):
-        command = section_options(section, heading=f"{_HEADINGS[name]} ([{name}] in a config file)")(command)
+        heading = f"{RunSettings.model_fields[name].title} ([{name}] in a config file)"
+        command = section_options(section, heading=heading)(command)
     command = section_options(RunSettings)(command)
     return _config_option(command)
 
 
 def settings_from(flags: Mapping[str, Any], **defaults: Any) -> RunSettings:
     """Flags win over the config file, which wins over `defaults`."""
-    overrides = given(RunSettings, flags) | {
-        name: given(section, flags) for name, section in SECTIONS.items()
-    }
-    if not (config := flags.get("config")):
-        return RunSettings.checked(overridden(defaults, overrides))
-    storage = Storage(StorageSettings.checked(overrides["storage"]))
-    return with_config(overrides, redact(config), lambda: storage.open(config), **defaults)
+    tables = {name: given(section, flags) for name, section in SECTIONS.items()}
+    config, storage = flags.get("config") or "", Storage(StorageSettings.checked(tables["storage"]))
+    values = given(RunSettings, flags) | tables
+    return with_config(values, redact(config), lambda: storage.open(config), **defaults)
 
 
 @click.command("run", cls=SectionedCommand)

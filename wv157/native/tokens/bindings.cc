@@ -23,8 +23,8 @@ SpellingRules load_spelling(nb::handle from) {
     return loaded;
   };
   return {words("abbreviations"), words("elisions"), words("clitics"), words("clipped"),
-          flag("any_elision"), flag("any_clitic"), flag("inner_apostrophes"), flag("edge_apostrophes"),
-          flag("glottal_capitals"), flag("colon_suffixes")};
+          flag("any_elision"), flag("any_clitic"), flag("keeps_apostrophes"), flag("glottal_capitals"),
+          flag("colon_suffixes")};
 }
 
 Alphabet load_alphabet(nb::bytes table) {

@@ -24,7 +24,7 @@ using Words = std::unordered_set<std::u32string>;
 // What differs between languages. wv157/text/tokenize/spelling.py explains each field and fills them in.
 struct SpellingRules {
   Words abbreviations, elisions, clitics, clipped;
-  bool any_elision, any_clitic, inner_apostrophes, edge_apostrophes, glottal_capitals, colon_suffixes;
+  bool any_elision, any_clitic, keeps_apostrophes, glottal_capitals, colon_suffixes;
 };
 
 // Reads the tokens of one line, from left to right. Positions are indexes of clusters.
@@ -85,7 +85,7 @@ class TokenRules {
       in_quote_ = false;
       return next;
     }
-    if (letter(next) && spelling_.edge_apostrophes) {
+    if (letter(next) && spelling_.keeps_apostrophes) {
       const size_t end = letters_end(next);
       if (listed(spelling_.clipped, next, end) && !is_apostrophe(at_[end].base)) return word_end(start, next);
       const bool may_be_letter = lower(next) || spelling_.glottal_capitals;
@@ -99,7 +99,7 @@ class TokenRules {
   bool joins(size_t start, size_t sign) const {
     const char32_t c = at_[sign].base;
     if (is_hyphen(c)) return true;
-    if (is_apostrophe(c)) return spelling_.inner_apostrophes && !is_clitic(sign);
+    if (is_apostrophe(c)) return spelling_.keeps_apostrophes && !is_clitic(sign);
     if (is_gershayim(c)) return gershayim_joins(start, sign);
     switch (c) {
       case U'.':  // but not where the space between two sentences is missing
@@ -132,7 +132,7 @@ class TokenRules {
     if (is_hyphen(c)) return letter(sign - 1) && (space(sign + 1) || next == U',');  // Haupt- und Nebensatz
     if (!is_apostrophe(c) || !letter(sign - 1) || is_apostrophe(next)) return false;
     // Where 's is split off, so is the bare apostrophe of a plural.
-    return spelling_.edge_apostrophes && !in_quote_ && spelling_.clitics.empty();
+    return spelling_.keeps_apostrophes && !in_quote_ && spelling_.clitics.empty();
   }
 
   bool dot_ends_word(size_t start, size_t dot) {

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Self
 
 from wv157.config.lid import LidSettings
+from wv157.langid.labelling import Labeller
 from wv157.langid.line_filter import LineFilter
-from wv157.langid.models import known_languages, locate_model
+from wv157.langid.models import locate_model
 from wv157.langid.profile import Profile, load_profile
 from wv157.output.folder import file_checksum
 from wv157.output.profiles import profile_digest
@@ -42,7 +43,7 @@ class FilterRecipe:
     def languages(self) -> set[str]:
         """Those that it can identify."""
         profiled = self.profile.languages if self.profile else ()
-        return {*known_languages(self.model), *profiled} if self.model else set()
+        return {*Labeller(self.model).labelled, *profiled} if self.model else set()
 
     def with_profile(self, profile: Profile) -> Self:
         content = profile.model_dump_json().encode()

@@ -19,9 +19,8 @@ class Spelling:
     colon_suffixes: bool
     """A colon can join a case ending: EU:n."""
     any_clitic: bool
-    inner_apostrophes: bool
-    edge_apostrophes: bool
-    """An apostrophe at a word's edge is part of the word unless it pairs up as a quotation mark."""
+    keeps_apostrophes: bool
+    """An apostrophe is part of its word, even at the edge, unless it pairs up as a quotation mark."""
 
 
 _TITLES = "Dr Prof Mr Mrs Ms St Jr Sr"
@@ -89,8 +88,7 @@ def spelling(language: str, apostrophes: str) -> Spelling:
         glottal_capitals=language in _GLOTTAL_CAPITALS,
         colon_suffixes=language in _COLON_SUFFIXES,
         any_clitic=moses and language == "en",
-        inner_apostrophes=not moses,
-        edge_apostrophes=not moses,
+        keeps_apostrophes=not moses,
     )
 
 

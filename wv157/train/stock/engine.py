@@ -15,7 +15,7 @@ from wv157.train.defaults import Recipe
 from wv157.train.divergence import check_weights, diverged
 from wv157.train.loop import TRAINING_TASK
 from wv157.train.publishing import TrainedMatrices
-from wv157.train.stock.process import Diverged, run_stock
+from wv157.train.stock.process import run_stock
 from wv157.train.text.counting import Vocabulary
 from wv157.train.text.encoding import EncodedText
 from wv157.train.weights import BLOCK_VALUES
@@ -37,10 +37,8 @@ def train_stock(
         options = {name: getattr(recipe, name) for name in _SAME_OPTIONS}
         options |= {"input": str(folder / "tokens.txt"), "minCount": 1}
         _write_text(text, vocabulary, folder / "tokens.txt")
-        try:
-            run_stock("train_unsupervised", options, folder / "model.bin", threads, report)
-        except Diverged:
-            raise diverged("a weight became NaN", recipe) from None
+        if_nan = diverged("a weight became NaN", recipe)
+        run_stock("train_unsupervised", options, folder / "model.bin", threads, report, if_nan)
         model = read_bin(folder / "model.bin")
         check_weights([model.input, model.output], recipe)
         words = model.words

@@ -15,18 +15,15 @@ SAFE_THREADS = 11
 as it found the memory. Eleven threads cover it all."""
 
 
-class Diverged(TrainingError):
-    """A weight became NaN."""
-
-
 def run_stock(
     method: Literal["train_supervised", "train_unsupervised"],
     options: Mapping[str, Any],
     model: Path,
     cores: int,
     report: Callable[[float], None],
+    diverged: TrainingError,
 ) -> None:
-    """Save the trained model at `model`. `report` gets the share that is done."""
+    """Save the trained model at `model`. `report` gets the share that is done; a NaN raises `diverged`."""
     arguments = json.dumps({**options, "thread": max(cores, SAFE_THREADS), "verbose": 2})
     worker = Path(__file__).with_name("worker.py")
     command = [sys.executable, "-P", str(worker), method, arguments, str(model), str(cores)]
@@ -41,6 +38,6 @@ def run_stock(
         finally:
             child.kill()
     if "Encountered NaN" in last_line:
-        raise Diverged
+        raise diverged
     if child.returncode:
         raise TrainingError(f"stock fastText failed with exit code {child.returncode}: {last_line}")
