@@ -12,7 +12,7 @@ from wv157.errors import InputError, refuse_newer_format
 
 FORMAT = 1
 OUTDATED_MODEL = "the model was trained on an earlier corpus or other tokens, which its card describes"
-ScoreKind = Literal["held_out", "similarity", "topics", "word_classes", "analogies"]
+ScoreKind = Literal["held_out", "grammar", "similarity", "topics", "word_classes", "analogies"]
 _DUMP = re.compile(r"([a-z_]+wiki)\b")
 
 

@@ -6,15 +6,18 @@ import sys
 import time
 from functools import partial
 
+import numpy as np
 from scipy.stats import spearmanr
 
 import wv157
 from benchmarks.quality.data import FOLDER, scores, texts
+from benchmarks.train import runs
 from benchmarks.train.__main__ import header, row
+from benchmarks.train.texts import english
 
 PREFIX = FOLDER / "model"
 MODEL = PREFIX.with_suffix(".bin")
-COLUMNS = ("similarity", "topics", "classes", "mean", "held-out")
+COLUMNS = ("similarity", "topics", "classes", "mean", "held-out", "grammar")
 RANKED_MODELS = 20
 
 
@@ -51,11 +54,13 @@ def beside_fasttext(words, languages):
 
 
 def ranking(languages):
-    """Whether the score that needs no test set puts models in the order that the sets do."""
+    """Whether the scores that need no test set put models in the order that the sets do."""
     header(
         f"{RANKED_MODELS} models with random settings",
         "language",
-        "Spearman's ρ of held-out and mean",
+        "ρ: held-out + grammar, with the mean",
+        "held-out alone",
+        "grammar, with classes",
         "means",
     )
     choices = {
@@ -72,9 +77,11 @@ def ranking(languages):
             wv157.train_vectors(
                 text, PREFIX, **{name: chance.choice(values) for name, values in choices.items()}
             )
-            results.append(scores(MODEL, language, unseen)[-2:])
-        means, held_out = zip(*results, strict=True)
-        row(language, f"{spearmanr(means, held_out).statistic:.2f}", f"{min(means):.1f} to {max(means):.1f}")
+            results.append(scores(MODEL, language, unseen)[2:])
+        classes, means, held_out, grammar = np.array(results).T
+        pairs = (held_out + grammar, means), (held_out, means), (grammar, classes)
+        correlations = [f"{spearmanr(*pair).statistic:.2f}" for pair in pairs]
+        row(language, *correlations, f"{min(means):.1f} to {max(means):.1f}")
 
 
 def case(languages):
@@ -86,11 +93,24 @@ def case(languages):
         row(language, *cells(scores(MODEL, language, unseen, lowercase=False)))
 
 
+def analogies(languages):
+    """A large text keeps the paper's model. The settings are those of `benchmarks.train speed`."""
+    text = english(20_000_000)
+    header("20M words, 3 epochs", "language", "trainer", *runs.SCORE_COLUMNS, "seconds")
+    for name, command, prefix in [
+        ("wv157", runs.ours(text), runs.OURS),
+        ("fastText CBOW", runs.peer("fasttext", text, PREFIX, threads=11), PREFIX),
+    ]:
+        seconds = runs.measure(command).seconds
+        row(*languages, name, *runs.scores(prefix), f"{seconds:.1f}")
+
+
 # English, Arabic and Korean chose the defaults, so they are left out unless they are asked for.
 PARTS = {
     "small": (partial(beside_fasttext, 300_000), "es,pl,zh,ig"),
     "middling": (partial(beside_fasttext, 2_000_000), "es,pl,zh"),
     "large": (partial(beside_fasttext, 10_000_000), "es"),
+    "analogies": (analogies, "en"),
     "case": (case, "es,pl"),
     "ranking": (ranking, "es,pl,zh"),
 }

@@ -11,6 +11,7 @@ from statistics import mean
 from wv157.config.tokens import TokenSettings
 from wv157.evaluate.scorecard import halves, measures
 from wv157.evaluate.scorecard.candidate import ModelUnderTest
+from wv157.evaluate.scorecard.grammar import grammar
 from wv157.evaluate.scorecard.labelled import read_labelled
 from wv157.evaluate.similarity import read_similarity
 from wv157.evaluate.vectors import open_vectors
@@ -71,7 +72,7 @@ def _sets(language):
 
 
 def scores(model, language, unseen, lowercase=True):
-    """Similarity, topics, word classes (None where there is no set), their mean, and the held-out score."""
+    """Similarity, topics, word classes (None where there is no set), their mean, and the held-out scores."""
     candidate = ModelUnderTest(
         open_vectors(str(model), Storage()), language, TokenSettings(lowercase=lowercase)
     )
@@ -79,5 +80,6 @@ def scores(model, language, unseen, lowercase=True):
         100 * mean(measure(candidate, one).value or 0 for one in sets) if sets else None
         for measure, sets in _sets(language)
     ]
-    held_out = halves.held_out(candidate, [line.split() for line in unseen.read_text().splitlines()])
-    return [*found, mean(value for value in found if value is not None), 100 * held_out.value]
+    paragraphs = [line.split() for line in unseen.read_text().splitlines()]
+    held_out = [100 * test(candidate, paragraphs).value for test in (halves.held_out, grammar)]
+    return [*found, mean(value for value in found if value is not None), *held_out]

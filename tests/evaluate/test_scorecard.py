@@ -6,6 +6,7 @@ import wv157
 from wv157.evaluate.run_scores import _neighbors
 from wv157.evaluate.scorecard import measures
 from wv157.evaluate.scorecard.candidate import ModelUnderTest, token_settings_of
+from wv157.evaluate.scorecard.grammar import grammar
 from wv157.evaluate.scorecard.halves import held_out
 from wv157.evaluate.scorecard.labelled import LabelledSet
 from wv157.evaluate.scorecard.ridge import PENALTIES, leave_one_out
@@ -97,3 +98,15 @@ def test_a_tiny_set_has_an_error_a_chance_and_a_number_of_labels(topical):
 def test_a_runs_neighbours_skip_the_words_case_twins():
     vectors = WordVectors(["roue", "Roue", "ROUE", "rouanez"], np.ones((4, 2), np.float32))
     assert _neighbors(vectors, "Roue", "br") == [("rouanez", 1)]
+
+
+def test_grammar_tells_vectors_that_know_a_words_place_from_those_that_do_not(topical):
+    random = np.random.default_rng(2)
+    marks = [*"0123456789"]
+    text = [[token for word in words for token in (marks[topic], word, marks[topic])]
+            for topic in range(10) for words in random.choice(TOPICS[topic], (20, 10)).tolist()]  # fmt: skip
+    knowing = grammar(topical, text)
+    assert knowing.value > 0.95 and knowing.untrained < 0.2 and knowing.chance == pytest.approx(0.1, abs=0.02)
+    shuffled = WordVectors(WORDS, random.permutation(topical.vectors.look_up(WORDS)))
+    assert grammar(ModelUnderTest(shuffled, "br"), text).value < 0.2
+    assert grammar(topical, text[:20]) is None

@@ -13,6 +13,7 @@ from wv157.config.tokens import TokenSettings
 from wv157.errors import ConfigError, Wv157Error
 from wv157.evaluate.scorecard.candidate import ModelUnderTest
 from wv157.evaluate.scorecard.downloads import Downloads
+from wv157.evaluate.scorecard.grammar import grammar
 from wv157.evaluate.scorecard.halves import held_out
 from wv157.evaluate.scorecard.published import PublishedSet, published_sets
 from wv157.evaluate.scorecard.sets import Sets, read_set, score_set
@@ -72,7 +73,7 @@ def assess(
     notes = sets.notes
     if unseen or sets.found:
         candidate = ModelUnderTest(vectors, language, tokens)
-        scores += filter(None, [held_out(candidate, unseen)])
+        scores += filter(None, [held_out(candidate, unseen), grammar(candidate, unseen)])
         scores += [score_set(candidate, kind, found, settings.top) for kind, found in sets.found]
         notes += candidate.notes if unseen or sets.need_ngrams else []
     neighbors = {word: _neighbors(vectors, word, language) for word in _words_to_show(vectors, language)}

@@ -15,6 +15,7 @@ from wv157.evaluate.analogies import AnalogyResult, AnswerCounts, Questions, sco
 from wv157.evaluate.scorecard import halves
 from wv157.evaluate.scorecard.candidate import ModelUnderTest
 from wv157.evaluate.scorecard.downloads import Downloads
+from wv157.evaluate.scorecard.grammar import grammar
 from wv157.evaluate.scorecard.published import PublishedSet, TestSet, published_sets
 from wv157.evaluate.scorecard.sets import Sets, analogy_score, read_set, score_set
 from wv157.evaluate.scorecard.verdict import verdict
@@ -53,7 +54,7 @@ def score_model(
     for note in notes:
         log.warning(note)
 
-    scores = [_held_out(candidate, unseen, settings.held_out)] if settings.held_out else []
+    scores = _held_out(candidate, unseen, settings.held_out) if settings.held_out else []
     protocol = settings.top, language, settings.keep_case
     answered, ranked = [], []
     for kind, found in sets.found:
@@ -145,7 +146,7 @@ def _named(
     return read_set(kind, name, language, storage)
 
 
-def _held_out(candidate: ModelUnderTest, text: str, url: str) -> Score:
+def _held_out(candidate: ModelUnderTest, text: str, url: str) -> list[Score]:
     """Lines from all over the file. If too few are long, as in a wrapped book, neighbours are joined."""
     lines = [line for line in text.splitlines() if line.strip()]
     for joined in (1, 4, 16):
@@ -153,7 +154,7 @@ def _held_out(candidate: ModelUnderTest, text: str, url: str) -> Score:
         paragraphs = candidate.tokenize([" ".join(lines[start : start + joined]) for start in starts])
         long_enough = sum(len(halves.words_of(tokens)) >= halves.MIN_WORDS for tokens in paragraphs)
         if long_enough >= len(paragraphs) / 3 and (score := halves.held_out(candidate, paragraphs)):
-            return score
+            return [score, *filter(None, [grammar(candidate, paragraphs)])]
     raise InputError(
         f"{redact(url)}: too little text for a score, which takes {halves.MIN_PARAGRAPHS} different lines "
         f"of {halves.MIN_WORDS} words or more"

@@ -25,7 +25,7 @@ CODE_VERSIONS = {
     "corpus": 2,
     "tokens": 2,  # the files; the tokenisers have their own version
     "model": 1,
-    "scores": 2,
+    "scores": 3,
 }
 
 _CRAWL_RULES = ("min_length", "length_unit", "min_score", "noise_filter", "script_filter", "page_evidence")

@@ -37,6 +37,7 @@ REASONS = {
 }
 TESTS = {
     "held_out": "held-out text",
+    "grammar": "grammar",
     "similarity": "similarity",
     "topics": "topics",
     "word_classes": "word classes",
@@ -45,6 +46,8 @@ TESTS = {
 TEST_MEANINGS = {
     "held-out text": "how often an unseen paragraph's first half is nearer to its own second half than to "
     "another's, with shared words removed. Chance is 50%.",
+    "grammar": "how often a word's vector tells which of the ten commonest tokens stands beside it in unseen "
+    "text. It rises and falls with word classes.",
     "similarity": "Spearman's correlation of cosines with people's ratings of word pairs.",
     "topics": "how often a text's topic is told from its words' vectors.",
     "word classes": "how often a word's class, such as noun or verb, is told from its vector.",

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from typing import Literal
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from wv157.evaluate.scorecard.labelled import LabelledSet
 from wv157.evaluate.scorecard.ridge import predicted_right
 from wv157.evaluate.similarity import RatedPairs
 from wv157.evaluate.vectors import unit
-from wv157.stats import Score
+from wv157.stats import Score, ScoreKind
 from wv157.text.casing import lower
 
 MAX_WORD_TYPES = 10_000
@@ -42,18 +42,18 @@ def similarity(candidate: ModelUnderTest, rated: RatedPairs) -> Score:
 def topics(candidate: ModelUnderTest, labelled: LabelledSet) -> Score:
     """How often a classifier tells a text's label from the mean of its tokens' unit vectors."""
     # A copy of a text would give its label away.
-    texts, labels = zip(*_sample([*dict.fromkeys(labelled.rows)], MAX_TEXTS), strict=True)
+    texts, labels = zip(*sample([*dict.fromkeys(labelled.rows)], MAX_TEXTS), strict=True)
     items = candidate.tokenize(texts)
-    return _classified(labelled.name, "topics", candidate.means(items), labels, candidate.coverage(items))
+    return classified(labelled.name, "topics", [(candidate.means(items), labels)], candidate.coverage(items))
 
 
 def word_classes(candidate: ModelUnderTest, labelled: LabelledSet) -> Score:
     """How often a classifier tells a word's commonest class from its unit vector."""
-    types = _sample(word_types(labelled.rows, candidate.language), MAX_WORD_TYPES)
+    types = sample(word_types(labelled.rows, candidate.language), MAX_WORD_TYPES)
     words, labels = zip(*types, strict=True)
     items = candidate.tokenize(words)
     features = [*map(unit, candidate.means(items))]
-    return _classified(labelled.name, "word_classes", features, labels, candidate.coverage(items))
+    return classified(labelled.name, "word_classes", [(features, labels)], candidate.coverage(items))
 
 
 def word_types(rows: list[tuple[str, str]], language: str) -> list[tuple[str, str]]:
@@ -83,25 +83,24 @@ def _ranks(values: np.ndarray) -> np.ndarray:
     return (np.cumsum(counts) - counts / 2)[places]
 
 
-def _sample(rows: list[tuple[str, str]], most: int) -> list[tuple[str, str]]:
+def sample(rows: list[tuple[str, str]], most: int) -> list[tuple[str, str]]:
     return rows if len(rows) <= most else random.Random(0).sample(sorted(rows), most)
 
 
-def _classified(
-    name: str,
-    kind: Literal["topics", "word_classes"],
-    features: list[np.ndarray],
-    labels: tuple[str, ...],
-    coverage: float,
+def classified(
+    name: str, kind: ScoreKind, tasks: Sequence[tuple[list[np.ndarray], Sequence[str]]], coverage: float
 ) -> Score:
-    score = Score(
-        name=name, kind=kind, value=None, items=len(labels), labels=len(set(labels)), coverage=coverage
-    )
-    if len(set(labels)) > 1:
-        right, untrained = (predicted_right(found, labels) for found in features)
+    """A task is the trained and the untrained features of some items, and their labels."""
+    counts = [Counter(labels) for _, labels in tasks]
+    items = sum(count.total() for count in counts)
+    score = Score(name=name, kind=kind, value=None, items=items, labels=len(counts[0]), coverage=coverage)
+    if min(map(len, counts)) > 1:
+        right, untrained = np.hstack(
+            [[predicted_right(found, labels) for found in features] for features, labels in tasks]
+        )
         score.value, score.untrained = float(right.mean()), float(untrained.mean())
-        score.error = _error(int(right.sum()), len(labels))
-        score.chance = max(Counter(labels).values()) / len(labels)
+        score.error = _error(int(right.sum()), items)
+        score.chance = sum(max(count.values()) for count in counts) / items
     return score
 
 

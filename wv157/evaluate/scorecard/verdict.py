@@ -24,7 +24,7 @@ class _Test(NamedTuple):
 
 
 # A rule of thumb: the share of the way from the baseline to a perfect one that is fair, and good.
-# Word classes and analogies are left out, since a model that knows only endings does well on them.
+# Grammar, word classes and analogies are left out, since a model that knows only endings does well on them.
 _TESTS: dict[ScoreKind | None, _Test] = {
     "held_out": _Test("held-out text", 0.6, 0.85, 100, "lines"),
     "similarity": _Test("similarity", 0.15, 0.3, 300, "pairs"),

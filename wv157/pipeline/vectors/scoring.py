@@ -87,7 +87,7 @@ def _fits_on_disk(model: ModelStep, code: str) -> bool:
 def _account_for_held_out(model: ModelStep, found: Assessment) -> None:
     """The lines are not to be had. A score that this model got on them before still holds."""
     held = model.vectors.held_out
-    if earlier := [score for score in model.vectors.scores if score.kind == "held_out"]:
+    if earlier := [score for score in model.vectors.scores if score.kind in ("held_out", "grammar")]:
         found.scores[:0] = earlier
     elif held and held.lines:
         found.notes.append("no held-out score: the tokens that it was trained beside are gone or changed")
