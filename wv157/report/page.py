@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections import Counter
+from functools import cache
 from importlib.resources import files
 
 import jinja2
@@ -61,6 +62,7 @@ def _asset(name: str) -> str:
     return files("wv157.report").joinpath("templates", name).read_text("utf-8")
 
 
+@cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(_asset),
