@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-PARTS = ("web",)
+PARTS = ("web", "copies", "scorecard", "speed")
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]).difference(PARTS):

@@ -7,6 +7,7 @@ from typing import Any, BinaryIO, Literal, Self, get_args
 from pydantic import Field, field_validator, model_validator
 
 from wv157 import languages
+from wv157.config.clean import CleanSettings
 from wv157.config.corpus import CorpusSettings
 from wv157.config.evaluation import EvaluationSettings
 from wv157.config.lid import LidSettings
@@ -45,6 +46,7 @@ class RunSettings(Section):
     master: str | None = setting(None, "The Spark master.  [default: spark-submit's, else local[*]]", "URL")
     sources: SourceSettings = Field(SourceSettings(), title="Sources")
     lid: LidSettings = Field(LidSettings(), title="Language identification")
+    clean: CleanSettings = Field(CleanSettings(), title="Cleaning")
     corpus: CorpusSettings = Field(CorpusSettings(), title="The corpus")
     tokens: TokenSettings = Field(TokenSettings(), title="Tokenising")
     train: TrainSettings = Field(TrainSettings(), title="Training")

@@ -23,6 +23,8 @@ class LineTally(BaseModel):
     """Lines that go on to deduplication."""
     bytes: int = 0
     dropped: Counter[str] = Field(default_factory=Counter)
+    replaced: Counter[str] = Field(default_factory=Counter)
+    """Personal data in the lines that passed, by kind."""
     samples: dict[str, list[tuple[int, str, str]]] = {}
     """By reason, (hash, text, url) of the dropped lines with the lowest hashes."""
 
@@ -34,6 +36,7 @@ class LineTally(BaseModel):
         self.passed += other.passed
         self.bytes += other.bytes
         self.dropped.update(other.dropped)
+        self.replaced.update(other.replaced)
         for reason, samples in other.samples.items():
             self.add_samples(reason, samples)
 

@@ -54,7 +54,7 @@ def run(settings: RunSettings, progress: Progress = silent) -> RunStats:
     with scratch_dir() as scratch:
         if "corpus" in settings.stages:
             inputs = find_inputs(settings, folder, scratch, progress)
-            sections = {"lang", "preset", "sources", "lid", "corpus"}
+            sections = {"lang", "preset", "sources", "lid", "clean", "corpus"}
             stages["corpus"] = Stage(
                 partial(corpus_stage.forecast, inputs), partial(corpus_stage.build, inputs), sections
             )

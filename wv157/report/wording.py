@@ -31,7 +31,13 @@ REASONS = {
     "unknown_language": "Its words fit none of the calibrated languages.",
     "low_score": "The identifier is not sure enough of the language.",
     "page_mismatch": "Doubtful, on a page that is in another language.",
+    "blocked_host": "From a domain on your blocklist.",
+    "cookie_notice": "A notice about cookies or consent.",
+    "spam": "From an adult or gambling page.",
+    "unnatural": "A list of keywords or links, or other text that is not prose.",
+    "link_farm": "From a site that has its pages in many languages, as machine translation makes them.",
     "duplicate": "The run holds another copy of the line.",
+    "near_duplicate": "The run holds nearly the same line, or enough lines of the same formula.",
     "verifier": "Rejected by the second, neural check.",
     "earlier_corpus_kept": "The language's earlier corpus was left in place.",
 }

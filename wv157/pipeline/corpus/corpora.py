@@ -46,7 +46,9 @@ def make_corpora(
     corpora = {code: known[code] if code in known else steps[code].summary for code in codes}
     declined = decline_shrunken(run, ledger, corpora, bases)
     used = _record_filter(run, reading, verifier)
-    settings = public_names(run.settings.model_dump(mode="json", include={"preset", "lid", "corpus"}))
+    settings = public_names(
+        run.settings.model_dump(mode="json", include={"preset", "lid", "clean", "corpus"})
+    )
     corpora = {code: corpus for code, corpus in corpora.items() if code not in declined}
     for code, corpus in corpora.items():
         earlier = store.language(code).corpus
