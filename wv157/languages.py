@@ -7,7 +7,7 @@ Other languages have their ISO 639-1 code, or failing that their ISO 639-3 code.
 import csv
 import difflib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -25,6 +25,9 @@ UNSPACED_FOR_TOKENS = f"[[{_UNSPACED}[:Word_Break=Katakana:][:Line_Break=SA:]〆
 
 # Countries' codes that are often typed for their languages. `kr` is not one of them: it is Kanuri.
 _SLIPS = {"cn": "zh", "cz": "cs", "dk": "da", "gr": "el", "jp": "ja", "rs": "sr", "ua": "uk", "vn": "vi"}
+# FLORES-200 and GlotLID tell these apart from their language, with which the web mixes them freely.
+# Egyptian Arabic is not among them, because it has published vectors of its own.
+_DIALECTS = {"ar": ("acm", "acq", "aeb", "ajp", "apc", "ars", "ary"), "fa": ("prs",), "ak": ("tw",)}
 _CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,12}){0,3}")
 _REGION = re.compile(r"[a-z]{2}|[0-9]{3}")
 # ISO 15924 names some styles and mixtures that Unicode's Script property does not tell apart.
@@ -120,6 +123,11 @@ def from_iso(tag: str) -> str:
 def from_wiki(dbname: str) -> str:
     """The code for a wiki's database name (`zh_yuewiki`, `elwikivoyage`) or subdomain (`zh-yue`)."""
     return resolve(re.sub(r"wik(i|tionary|i[a-z]+)$", "", dbname.strip().lower()))
+
+
+def folded_dialects(asked: Container[str]) -> dict[str, str]:
+    """The language that each dialect counts as, unless it is `asked` for."""
+    return {dialect: code for code, own in _DIALECTS.items() for dialect in own if dialect not in asked}
 
 
 def merged_script(script: str) -> str:

@@ -18,6 +18,8 @@ from wv157 import languages
 
 DATA = Path(os.environ["WV157_DATA"])
 FOLDER = Path("build/bench/clean").absolute()
+LID = {"lid_model": str(lid176_path()), "trusted": str(DATA / "lid/flores200-dev.tar.xz")}
+"""Local files in place of the two that a run downloads."""
 LONG_BYTES = 100
 
 
@@ -77,7 +79,7 @@ def fresh_run(**settings):
     """The pipeline's own steps, in this process. Returns the output folder."""
     shutil.rmtree(out := FOLDER / "out", ignore_errors=True)
     with patch("wv157.pipeline.Cluster", NoSpark):
-        wv157.run(out=out, **{"until": "corpus", "lid_model": str(lid176_path())} | settings)
+        wv157.run(out=out, **{"until": "corpus"} | LID | settings)
     return out
 
 

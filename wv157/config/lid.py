@@ -50,7 +50,10 @@ class LidSettings(Section):
         True, "Drop a Wikipedia's noise and its lines that are clearly in another language."
     )
     calibrate: bool = setting(
-        True, "Without a profile, make one from the run's Wikipedias and declared text."
+        True, "Without a profile, make one from FLORES-200 and the run's Wikipedias and declared text."
+    )
+    trusted: str | None = setting(
+        None, "A folder or tar archive of <lang>.txt files to calibrate on, in place of FLORES-200.", "PATH"
     )
     lid_precision: float = setting(
         0.95, "Calibration tightens a language's filters until it reaches this precision.", gt=0, le=1

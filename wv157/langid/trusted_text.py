@@ -1,9 +1,15 @@
 """Reads trusted text, word lists and background text, and says which trusted lines are held out."""
 
 import heapq
+import re
+import shutil
+import tarfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice, zip_longest
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO, cast
 
 import xxhash
 
@@ -15,8 +21,9 @@ from wv157.progress import Progress, silent
 from wv157.sources.listing import list_units
 from wv157.sources.reading import read_pages
 from wv157.sources.unit import Unit
-from wv157.storage import Storage, file_name, redact
+from wv157.storage import Storage, decompressed, file_name, redact
 from wv157.storage.lines import read_lines
+from wv157.storage.scratch import scratch_dir
 
 UNITS_PER_LANGUAGE = 4
 """How many files, or ranges of a large dump, a language's trusted text is drawn from."""
@@ -27,7 +34,11 @@ HELD_OUT_SHARE = 0.2
 MOST_HELD_OUT = 400
 FEWEST_LINES = 40
 """With fewer lines, none is held out."""
-_NOT_TEXT = ("readme", "license", "licence", "contributing", "sources", "notes", "desktop", "thumbs")
+MOST_ARCHIVE_BYTES = 4 << 30
+_ARCHIVE = re.compile(r"\.(tgz|tar(\.(gz|bz2|xz|zst))?)$", re.IGNORECASE)
+_NOT_TEXT = (
+    "readme", "license", "licence", "contributing", "sources", "notes", "desktop", "thumbs", "metadata",
+)  # fmt: skip
 
 
 def held_out_start(size: int) -> int:
@@ -44,37 +55,69 @@ def split_held_out(lines: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
     return lines[:cut], lines[cut:]
 
 
-def language_files(folder: str, storage: Storage) -> dict[str, list[str]]:
-    """The files by the language that starts their name: `br.txt`, `Breton.txt.gz`, `zho_Hans.dev`."""
+@contextmanager
+def language_files(url: str, storage: Storage) -> Iterator[dict[str, list[str]]]:
+    """The files of a folder or tar archive, by the language that starts their name: `zho_Hans.dev`."""
+    if not _ARCHIVE.search(file_name(url)):
+        yield _by_language(url, {file.url: redact(file.url) for file in storage.expand(url)})
+        return
+    with scratch_dir() as folder:
+        yield _by_language(url, dict(_unpacked(url, folder, storage)))
+
+
+def _unpacked(url: str, folder: Path, storage: Storage) -> Iterator[tuple[str, str]]:
+    """A copy of each file, and its name in messages. An archive's own paths are never written to."""
+    size = 0
+    try:
+        with tarfile.open(fileobj=decompressed(storage.open(url), url), mode="r|") as archive:
+            for number, member in enumerate(archive):
+                if (size := size + member.size + tarfile.BLOCKSIZE) > MOST_ARCHIVE_BYTES:
+                    raise InputError(f"{redact(url)} holds over {MOST_ARCHIVE_BYTES >> 30} GiB: unpack it")
+                name = PurePosixPath(member.name).name
+                if member.isfile() and not name.startswith((".", "_")):
+                    (copy := folder / str(number) / name).parent.mkdir()
+                    with copy.open("wb") as file:
+                        shutil.copyfileobj(cast(BinaryIO, archive.extractfile(member)), file)
+                    yield str(copy), f"{redact(url)}/{member.name}"
+    except tarfile.TarError as error:
+        raise InputError(f"{redact(url)}: not a whole tar archive ({error})") from None
+
+
+def _by_language(source: str, names: Mapping[str, str]) -> dict[str, list[str]]:
+    # Beside FLORES-200's dev set, its devtest is left for tests.
+    has_dev = any("/dev/" in name and name.endswith(".dev") for name in names.values())
     found = defaultdict(list)
-    for file in storage.expand(folder):
-        stem = file_name(file.url).partition(".")[0]
-        if stem.lower().startswith(_NOT_TEXT):
+    for url, name in sorted(names.items(), key=lambda item: item[1]):
+        stem = file_name(url).partition(".")[0]
+        if stem.lower().startswith(_NOT_TEXT) or (has_dev and "/devtest/" in name):
             continue
         try:
-            found[languages.resolve(stem)].append(file.url)
+            found[languages.resolve(stem)].append(url)
         except ConfigError as error:
-            raise ConfigError(f"{redact(file.url)} must be named for its language: {error}") from None
+            raise ConfigError(f"{name} must be named for its language: {error}") from None
     if not found:
-        raise ConfigError(f"{redact(folder)}: no <language>.txt files")
+        raise ConfigError(f"{redact(source)}: no <language>.txt files")
     return dict(found)
 
 
 def read_texts(
-    folder: str, storage: Storage, most_lines: int = MOST_LINES, progress: Progress = silent
+    source: str, storage: Storage, most_lines: int = MOST_LINES, progress: Progress = silent
 ) -> dict[str, list[str]]:
-    """Up to `most_lines` lines for each language of the folder, from all through its files."""
-    files = language_files(folder, storage)
+    """Up to `most_lines` lines for each language of the folder or archive, from all through its files."""
     texts = {}
-    for done, (language, urls) in enumerate(sorted(files.items()), start=1):
-        # The files are interleaved, so that the held-out end has lines of each, and so of each script.
-        samples = [spread(read_lines(url, storage), max(most_lines // len(urls), 1)) for url in urls]
-        from_the_end = chain.from_iterable(zip_longest(*map(reversed, samples)))
-        texts[language] = [line for line in from_the_end if line][::-1]
-        if not texts[language]:
-            raise InputError(f"{redact(urls[0])} holds no text")
-        progress("Reading text", done, len(files), "languages")
+    with language_files(source, storage) as files:
+        for done, (language, urls) in enumerate(sorted(files.items()), start=1):
+            most = max(most_lines // len(urls), 1)
+            texts[language] = interleaved([spread(read_lines(url, storage), most) for url in urls])
+            if not texts[language]:
+                raise InputError(f"{redact(urls[0])} holds no text")
+            progress("Reading text", done, len(files), "languages")
     return texts
+
+
+def interleaved(samples: Iterable[Sequence[str]]) -> list[str]:
+    """One text, whose held-out end has lines of each sample, and so of each script."""
+    return [line for line in chain.from_iterable(zip_longest(*map(reversed, samples))) if line][::-1]
 
 
 def spread(lines: Iterable[str], most: int) -> list[str]:
@@ -90,10 +133,11 @@ def spread(lines: Iterable[str], most: int) -> list[str]:
 
 def read_word_lists(folder: str, storage: Storage) -> dict[str, list[str]]:
     """A word a line, the most telling first. Counts beside the words do no harm: digits are never words."""
-    return {
-        language: [line for url in urls for line in read_lines(url, storage) if not line.startswith("#")]
-        for language, urls in language_files(folder, storage).items()
-    }
+    with language_files(folder, storage) as files:
+        return {
+            language: [line for url in urls for line in read_lines(url, storage) if not line.startswith("#")]
+            for language, urls in files.items()
+        }
 
 
 def sample_pages(lines: Iterable[tuple[str, str]], most: int) -> list[str]:

@@ -16,6 +16,7 @@ from wv157.langid.labelling import Labelled, Labeller
 from wv157.langid.line_filter.candidates import Candidates
 from wv157.langid.line_filter.words import fold_entries
 from wv157.langid.profile import Profile, Rule, fingerprint
+from wv157.langid.web_shares import web_share
 from wv157.progress import Progress, silent
 
 FEWEST_TRUSTED_LINES = 100
@@ -34,6 +35,8 @@ def calibrate(
     progress: Progress = silent,
     known_words: Mapping[str, Sequence[str]] | None = None,
     distinctive_words: Mapping[str, Sequence[str]] | None = None,
+    *,
+    for_web: bool = False,
 ) -> Profile:
     """Learn a rule for each language of `trusted`. One with too little text gets a note instead.
 
@@ -51,7 +54,7 @@ def calibrate(
     learnt = list(profile.vocabularies)
     profile.notes = dict.fromkeys(sorted(trusted.keys() - learnt), _TOO_LITTLE)
     if learnt:
-        crawl = calibration.learn_background(background)
+        crawl = calibration.learn_background(background, for_web)
         calibration.tune_rules(learnt, listed, progress)
         calibration.learn_held_out()
         crawled.trust_big_languages(crawl, profile.vocabularies, labeller, settings.lid_precision)
@@ -82,7 +85,7 @@ class _Calibration:
             self._texts[code] = text
             self._vocabularies[code] = learn_vocabulary(text, code, self.labeller, self._settings.lid_recall)
 
-    def learn_background(self, background: Sequence[str]) -> Labelled:
+    def learn_background(self, background: Sequence[str], for_web: bool) -> Labelled:
         """Learn the trusted languages' cousins from the crawl, and how common each language is in it."""
         vocabularies, trusted = self._vocabularies, dict(self._vocabularies)
         lines = to_arrow(background)
@@ -102,6 +105,9 @@ class _Calibration:
             del vocabularies[code], self._texts[code]
         if len(crawl.label):
             crawled.estimate_crawl_shares(crawl, vocabularies, cousins, self.labeller)
+        elif for_web:
+            for code in vocabularies:
+                vocabularies[code].crawl_share = web_share(code)
         crawled.let_cousins_compete(vocabularies, cousins)
         return crawl
 

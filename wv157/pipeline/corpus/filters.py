@@ -1,11 +1,13 @@
 """The line filter's model and profile are sent to the workers, and each worker builds the filter once."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
 from wv157.config.lid import LidSettings
+from wv157.langid.calibrate.base import BaseText
 from wv157.langid.labelling import Labeller
 from wv157.langid.line_filter import LineFilter
 from wv157.langid.models import locate_model
@@ -28,6 +30,9 @@ class FilterRecipe:
     model_digest: str | None = None
     profile: Profile | None = None
     profile_digest: str | None = None
+    base_text: BaseText | None = None
+    base: Profile | None = None
+    """What `base_text` alone gives. It filters the web if the run has no trusted text of its own."""
 
     @classmethod
     def fetch(cls, settings: LidSettings, storage: Storage, progress: Progress) -> Self:
@@ -39,10 +44,16 @@ class FilterRecipe:
         profile.require_identifier(model)
         return recipe.with_profile(profile)
 
+    def with_base(self, asked: Collection[str], storage: Storage, progress: Progress) -> Self:
+        assert self.model
+        text = BaseText.locate(self.settings, storage, progress)
+        base = text.profile(self.model, self.settings, asked, storage, progress) if text else None
+        return replace(self, base_text=text, base=base)
+
     @property
     def languages(self) -> set[str]:
         """Those that it can identify."""
-        profiled = self.profile.languages if self.profile else ()
+        profiled = profile.languages if (profile := self.profile or self.base) else ()
         return {*Labeller(self.model).labelled, *profiled} if self.model else set()
 
     def with_profile(self, profile: Profile) -> Self:

@@ -70,6 +70,8 @@ def read_units(
         background = [unit for kind in IDENTIFIED_KINDS for unit in by_kind[kind]]
         if named:
             recipe = calibrated(run, recipe, named, background + (harvest.background() if harvest else []))
+    if recipe.base and not recipe.profile:
+        recipe = recipe.with_profile(recipe.base)
     if harvest:
         by_kind["pages"] += harvest.gather(recipe)
     kinds = [kind for kind in (*IDENTIFIED_KINDS, "fineweb") if by_kind[kind]]
