@@ -145,7 +145,12 @@ def test_an_audit_goes_from_corpus_to_precision_and_never_overwrites_marks(tmp_p
     with pytest.raises(ConfigError, match="may hold marks"):
         lid("audit", sheet, "--from", tmp_path)
     scores = json.loads(lid("audit", sheet, "--json"))
-    assert {score["sources"]: score["precision"] for score in scores} == {"all": 0.75, "crawled": 2 / 3}
+    assert {score["sources"]: score["precision"] for score in scores} == {
+        "all": 0.75,
+        "crawled": 2 / 3,
+        "wet": 2 / 3,
+        "wikipedia": 1,
+    }
     assert " ".join(lid("audit", sheet).splitlines()[1].split()) == "br all 3 1 0 0.750 0.301 to 0.954"
 
 

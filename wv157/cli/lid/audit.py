@@ -10,7 +10,8 @@ from wv157.cli.bars import progress_bars
 from wv157.cli.options import with_storage
 from wv157.cli.tables import print_table
 from wv157.errors import ConfigError, InputError
-from wv157.langid.audit.sheet import MOST_SHEET_BYTES, AuditScore, score_sheet, write_sheet
+from wv157.langid.audit.precision import AuditScore
+from wv157.langid.audit.sheet import MOST_SHEET_BYTES, score_sheet, write_sheet
 from wv157.languages import resolve_all
 from wv157.storage import Storage, redact
 
@@ -19,7 +20,13 @@ from wv157.storage import Storage, redact
 @click.argument("sheet")
 @click.option("--from", "run", metavar="OUT", help="Write SHEET, with a sample of this run's corpus.")
 @click.option("--lang", multiple=True, metavar="CODE,...", help="The languages to sample. Default: all.")
-@click.option("--lines", type=click.IntRange(1, 10_000), default=100, show_default=True, help="Per language.")
+@click.option(
+    "--lines",
+    type=click.IntRange(1, 10_000),
+    default=100,
+    show_default=True,
+    help="Per language, shared equally among its sources.",
+)
 @click.option("--seed", type=int, default=0, show_default=True, help="Seed of the sample.")
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
 @with_storage
@@ -27,7 +34,7 @@ def audit(sheet: str, run: str | None, lines: int, seed: int, storage: Storage, 
     """Have a speaker check a corpus.
 
     With --from, writes SHEET, a CSV file in which the speaker marks each line y or n. Without it, reads the
-    marked SHEET and prints each language's precision with a 95% confidence interval.
+    marked SHEET and prints the precision of each language and source, with a 95% confidence interval.
     """
     wanted, name = resolve_all(flags["lang"]), redact(sheet)
     if run:

@@ -1,7 +1,10 @@
-"""Draws a seeded, uniform sample of each language's corpus, reading only the shards that it falls in."""
+"""Draws a seeded, uniform sample of each language's sources, reading text only where the sample falls."""
 
 import random
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+
+import pyarrow.compute as pc
 
 from wv157.errors import ConfigError
 from wv157.langid.audit.sheet import SampledLine
@@ -15,7 +18,7 @@ from wv157.storage.parquet import open_parquet
 def sample_corpus(
     out: str, wanted: Collection[str], size: int, seed: int, storage: Storage, progress: Progress = silent
 ) -> list[SampledLine]:
-    """Up to `size` lines of each wanted language (of all, if none is named) from the run in `out`."""
+    """`size` lines of each wanted language (of all, if none is named), shared equally among its sources."""
     shards = corpus_shards(out, storage)
     if missing := set(wanted) - shards.keys():
         raise ConfigError(f"{redact(out)} has no corpus for {', '.join(sorted(missing))}")
@@ -32,16 +35,39 @@ def sample_corpus(
 def _sample(
     language: str, urls: Sequence[str], size: int, generator: random.Random, storage: Storage
 ) -> Iterator[SampledLine]:
-    groups = []
-    for url in urls:
-        with open_parquet(url, storage) as shard:
-            groups += [(url, n, shard.metadata.row_group(n).num_rows) for n in range(shard.num_row_groups)]
-    lines = sum(count for _, _, count in groups)
-    chosen, start = sorted(generator.sample(range(lines), min(size, lines))), 0
-    for url, group, count in groups:
-        if rows := [row - start for row in chosen if start <= row < start + count]:
+    groups = [(url, *group) for url in urls for group in enumerate(_lines_by_source(url, storage))]
+    sizes = sum((counts for _, _, counts in groups), Counter[str]())
+    chosen = {
+        source: sorted(generator.sample(range(sizes[source]), quota))
+        for source, quota in _quotas(sizes, size)
+    }
+    before: Counter[str] = Counter()
+    for url, group, counts in groups:
+        places = {
+            source: [n - before[source] for n in own if 0 <= n - before[source] < counts[source]]
+            for source, own in chosen.items()
+        }
+        before += counts
+        if any(places.values()):
             with open_parquet(url, storage) as shard:
-                found = shard.read_row_group(group, ["text", "source", "url"]).take(rows).to_pylist()
-            for row in found:
-                yield SampledLine(language, row["text"], row["source"], public_url(row["url"] or ""))
-        start += count
+                lines = shard.read_row_group(group, ["text", "source", "url"])
+            for source in filter(places.get, places):
+                for row in lines.filter(pc.equal(lines["source"], source)).take(places[source]).to_pylist():
+                    address = public_url(row["url"] or "")
+                    yield SampledLine(language, row["text"], source, address, sizes[source])
+
+
+def _lines_by_source(url: str, storage: Storage) -> Iterator[Counter[str]]:
+    """For each row group."""
+    with open_parquet(url, storage) as shard:
+        for group in range(shard.num_row_groups):
+            counts = pc.value_counts(shard.read_row_group(group, ["source"])["source"])
+            yield Counter({row["values"]: row["counts"] for row in counts.to_pylist()})
+
+
+def _quotas(sizes: Counter[str], size: int) -> Iterator[tuple[str, int]]:
+    """Equal shares of at least one line. What a small source cannot fill goes to the others."""
+    for done, source in enumerate(sorted(sizes, key=lambda source: (sizes[source], source))):
+        quota = min(sizes[source], max(size // (len(sizes) - done), 1))
+        size -= quota
+        yield source, quota

@@ -3,18 +3,19 @@
 import csv
 import io
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from wv157 import languages
 from wv157.errors import ConfigError, InputError, refuse_newer_format
+from wv157.langid.audit.precision import AuditScore, Stratum, scores_of
 
-FORMAT = 1
+FORMAT = 2
 MOST_CHARACTERS = 1_000
 MOST_SHEET_BYTES = 200 << 20
 _VERSION = re.compile(r"wv157 audit (\d{1,9})")
+_SIZE = re.compile(r"([1-9]\d{0,14})\s*lines", re.IGNORECASE)
 # Spreadsheets save ticks and booleans in the words of the user's own language.
 _MARKS = {
     **dict.fromkeys(["y", "yes", "1", "true", "ok", "✓", "✔", "ja", "oui", "si", "sí", "sim", "да"], "right"),
@@ -30,29 +31,20 @@ class SampledLine(NamedTuple):
     text: str
     source: str
     url: str
-
-
-@dataclass(frozen=True)
-class AuditScore:
-    language: str
-    sources: str
-    """`all`, or `crawled` for the lines that are not from Wikipedia."""
-    right: int
-    wrong: int
-    unmarked: int
-    precision: float | None
-    low: float
-    high: float
-    """The 95% Wilson interval."""
+    source_size: int
+    """The language's lines from this source."""
 
 
 def write_sheet(sample: Sequence[SampledLine]) -> bytes:
     """CSV, with the byte-order mark by which Excel knows UTF-8."""
     sheet = io.StringIO()
     writer = csv.writer(sheet, quoting=csv.QUOTE_ALL)
-    writer.writerow(["language", "correct (y/n)", "text", "source", "url", f"wv157 audit {FORMAT}"])
+    writer.writerow(
+        ["language", "correct (y/n)", "text", "source", "url", "source size", f"wv157 audit {FORMAT}"]
+    )
     for number, line in enumerate(sample, start=1):
-        cells = (line.language, "", line.text, line.source, line.url)
+        # With its unit the size is text, which no spreadsheet rounds or reformats.
+        cells = (line.language, "", line.text, line.source, line.url, f"{line.source_size} lines")
         writer.writerow([*map(_as_text, cells), number])
     return sheet.getvalue().encode("utf-8-sig")
 
@@ -65,36 +57,23 @@ def _as_text(cell: str) -> str:
 
 
 def score_sheet(data: bytes, name: str) -> list[AuditScore]:
-    marks: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for language, source, mark in _marked_rows(data, name):
-        marks[language, "all"][mark] += 1
-        if source not in ("wikipedia", ""):
-            marks[language, "crawled"][mark] += 1
-    if not any(found["right"] or found["wrong"] for found in marks.values()):
+    marks: dict[str, dict[str, Stratum]] = defaultdict(lambda: defaultdict(Stratum))
+    for language, source, size, mark in _marked_rows(data, name):
+        marks[language][source].marks[mark] += 1
+        marks[language][source].sizes[size] += 1
+    if not any(stratum.marked for strata in marks.values() for stratum in strata.values()):
         raise InputError(f"{name}: no line is marked; put y or n in the column 'correct (y/n)'")
-    return [
-        _score(language, sources, found)
-        for (language, sources), found in sorted(marks.items())
-        if sources == "all" or found != marks[language, "all"]
-    ]
+    return [score for language in sorted(marks) for score in scores_of(language, marks[language])]
 
 
-def _score(language: str, sources: str, marks: Counter[str]) -> AuditScore:
-    from scipy.stats import binomtest  # Slow to import, and every `wv157 lid` command imports this module.
-
-    right, wrong = marks["right"], marks["wrong"]
-    if not right + wrong:
-        return AuditScore(language, sources, 0, 0, marks["unmarked"], None, 0.0, 1.0)
-    low, high = map(float, binomtest(right, right + wrong).proportion_ci(method="wilson"))
-    return AuditScore(language, sources, right, wrong, marks["unmarked"], right / (right + wrong), low, high)
-
-
-def _marked_rows(data: bytes, name: str) -> Iterator[tuple[str, str, str]]:
+def _marked_rows(data: bytes, name: str) -> Iterator[tuple[str, str, int | None, str]]:
+    """Each row's language, source, source size and mark. Format 1 had a uniform sample, and no sizes."""
     if data.startswith((b"PK", b"\xd0\xcf", b"\xff\xfe", b"\xfe\xff")):
         raise InputError(f"{name} is a workbook or UTF-16: save it as CSV")
     # Excel's plain CSV spoils the text column, but only the codes and the marks are read.
     lines = io.StringIO(data.decode("utf-8-sig", "replace"), newline=None).readlines()
     start, separator, header = _find_header(lines, name)
+    has_sizes = "source size" in header or "wv157 audit 2" in header
     rows = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in rows:
@@ -106,8 +85,14 @@ def _marked_rows(data: bytes, name: str) -> Iterator[tuple[str, str, str]]:
             mark = re.sub(r"^([01])[.,]0+$", r"\1", mark.removesuffix("."))
             if mark not in _MARKS:
                 raise InputError(f"{place}: {mark[:30]!r} is not a mark; use y, n or ?")
+            source, size = row.get("source", "").lower(), _SIZE.fullmatch(row.get("source size", ""))
+            if has_sizes and not (source and size):
+                raise InputError(
+                    f"{place}: its 'source' or 'source size' is lost or changed, and the sources cannot be "
+                    "weighed without them; copy them from the sheet as it was written"
+                )
             try:
-                yield languages.resolve(language), row.get("source", "").lower(), _MARKS[mark]
+                yield languages.resolve(language), source, int(size[1]) if size else None, _MARKS[mark]
             except ConfigError as error:
                 raise InputError(f"{place}: {error}") from None
     except csv.Error as error:
