@@ -1,7 +1,9 @@
 """The contents of `stats.json`: what was read, kept, dropped and trained for an output folder."""
 
 import json
+import math
 import re
+import zlib
 from collections.abc import Iterable
 from typing import Any, Literal, Self
 
@@ -11,6 +13,8 @@ from wv157 import __version__, languages
 from wv157.errors import InputError, refuse_newer_format
 
 FORMAT = 1
+KEPT_SAMPLES = 5
+DROPPED_SAMPLES = 2
 OUTDATED_MODEL = "the model was trained on an earlier corpus or other tokens, which its card describes"
 ScoreKind = Literal["held_out", "grammar", "similarity", "topics", "word_classes", "analogies"]
 _DUMP = re.compile(r"([a-z_]+wiki)\b")
@@ -63,6 +67,31 @@ class Sample(BaseModel):
     url: str
     reason: str | None = None
     """Why the line was dropped; None if it was kept."""
+    source: str | None = None
+    """None in a record from before samples were drawn by source."""
+
+
+def few_samples(samples: Iterable[Sample]) -> list[Sample]:
+    """A few for each reason and source: the same ones, in whatever order or portions they come."""
+    groups: dict[str, dict[str, list[Sample]]] = {}
+    for sample in sorted(samples, key=lambda one: (zlib.crc32(one.text.encode()), one.text, one.url)):
+        own = groups.setdefault(sample.reason or "", {}).setdefault(sample.source or "", [])
+        own += [] if sample in own else [sample]
+    chosen = []
+    for reason, by_source in sorted(groups.items()):
+        # Sources share the room, so that a report of many languages stays small.
+        room = DROPPED_SAMPLES if reason else KEPT_SAMPLES
+        for _, own in sorted(by_source.items()):
+            chosen += own[: room if len(by_source) == 1 else math.ceil(room / 2)]
+    return chosen
+
+
+class Shares(BaseModel):
+    """Of the bytes of a language's corpus."""
+
+    sites: list[tuple[str, float]]
+    """The largest. A site includes its subdomains."""
+    scripture: float
 
 
 class Score(BaseModel):
@@ -130,9 +159,16 @@ class LanguageStats(BaseModel):
     """The language filter that this language got, in words."""
     domains: list[tuple[str, int]] = []
     """The hosts that gave the most kept lines."""
+    shares: Shares | None = None
+    """None if it has no text, or its corpus was made before they were measured."""
+    replaced: dict[str, int] = {}
+    """Personal data that was replaced, by kind. It is counted before deduplication."""
     samples: list[Sample] = []
     tokenizer_dropped: dict[str, int] = {}
     """In the corpus but not in the tokens. Reasons that end in `_token` count tokens, others lines."""
+    tokenizer_samples: list[Sample] = []
+    capped_sites: dict[str, float] = {}
+    """For each site that `max_host_share` cut, the part of its crawled lines that is in the tokens."""
     vectors: Vectors | None = None
     trained_on: "LanguageStats | None" = None
     """The corpus and tokens that `vectors` were trained on, if these have been made again since."""

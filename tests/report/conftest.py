@@ -12,6 +12,7 @@ from wv157.stats import (
     RunStats,
     Sample,
     Score,
+    Shares,
     Vectors,
 )
 
@@ -90,6 +91,8 @@ def filled_with(three):
     def fill(text):
         breton = three.languages["br"]
         breton.rule, breton.notes, breton.domains = text, [text], [(text, 1)]
+        breton.shares = Shares(sites=[(text, 0.5)], scripture=0.1)
+        breton.replaced, breton.capped_sites = {text: 1}, {text: 0.5}
         breton.samples = [
             Sample(text=text, url=text),
             Sample(text=text, url="http://127.0.0.1:9/" + text, reason=text),

@@ -1,6 +1,7 @@
 from markdown_it import MarkdownIt
 
 from wv157.cli.runs.summary import print_summary
+from wv157.config.clean import CleanSettings
 from wv157.config.run import RunSettings
 from wv157.report.card import render_card
 from wv157.report.page import render_report
@@ -80,3 +81,14 @@ def test_the_summary_fits_a_terminal(three, capsys):
     print_summary(three, RunSettings.model_construct(out="out", lang=()))
     printed = capsys.readouterr().out
     assert max(map(len, printed.splitlines())) <= 80 and printed.count("90.0% (60.0%)") == 5
+
+
+def test_the_card_says_how_the_text_was_cleaned(three):
+    breton = three.languages["br"]
+    assert "near-copies kept; lists, notices and spam kept; personal data not" in render_card(three, "br")
+    breton.settings["clean"] = CleanSettings(unnatural_filter=False, blocklist="bad.txt").model_dump()
+    breton.replaced = {"email": 1200}
+    card = render_card(three, "br")
+    assert "near-copies and formulas dropped; lists, notices and spam kept; e-mail addresses" in card
+    assert "the domains of bad.txt dropped" in card
+    assert "before deduplication: email 1,200." in card

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
-from wv157.corpus.tally import InputTally, LineTally
+from wv157.corpus.sites.shares import shares_of
+from wv157.corpus.tally import DroppedSamples, InputTally, LineTally
 from wv157.errors import Wv157Error
 from wv157.languages import UNDETERMINED
-from wv157.output.privacy import public, public_names
+from wv157.output.privacy import public, public_names, public_url
 from wv157.output.records import CorpusSummary, InputRecord
 from wv157.sources.grouping import Input
-from wv157.stats import FailedFile, InputFunnel, InputStats, LanguageStats, Sample, total
+from wv157.stats import FailedFile, InputFunnel, InputStats, LanguageStats, Sample, few_samples, total
 
 TOP_DOMAINS = 20
 
@@ -45,16 +46,25 @@ class Ledger:
             source: total(funnel for funnel in funnels if funnel.source == source)
             for source in sorted({funnel.source for funnel in funnels})
         }
+        replaced = sum((lines.replaced for lines in self.by_language.get(code, {}).values()), Counter[str]())
         return LanguageStats(
-            sources=sources, inputs=funnels, domains=top_domains(corpus), samples=corpus.samples
+            sources=sources,
+            inputs=funnels,
+            domains=top_domains(corpus),
+            shares=shares_of(corpus),
+            replaced=dict(sorted(replaced.items())),
+            samples=corpus.samples,
         )
 
-    def samples(self, code: str, sampled: InputTally) -> list[Sample]:
+    def samples(self, code: str, sampled: DroppedSamples) -> list[Sample]:
         """Dropped lines, with those of no language under the language that counts them."""
-        main = {self.inputs[key].name: language for key, language in self.main_language.items()}
-        own = [] if code == UNDETERMINED else sampled.language(code).dropped_samples()
-        strays = sampled.language(UNDETERMINED).dropped_samples()
-        return own + [sample for sample in strays if main.get(sample.url, UNDETERMINED) == code]
+        return few_samples(
+            Sample(text=text, url=public_url(url), reason=reason, source=self.inputs[key].source)
+            for language in {code, UNDETERMINED}
+            for reason, samples in sampled.get(language, {}).items()
+            for _, text, url, key in samples
+            if language != UNDETERMINED or self.main_language.get(key, UNDETERMINED) == code
+        )
 
     def input_record(self, key: str, declined: Sequence[str]) -> InputRecord:
         """`declined` are the languages that keep an earlier corpus."""

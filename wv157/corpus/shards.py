@@ -10,10 +10,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from wv157.corpus.parts import SOURCES
+from wv157.corpus.sites.addresses import hosts_of
+from wv157.corpus.sites.shares import measure_sites
 from wv157.corpus.tally import shortened
 from wv157.output.privacy import public_url, public_urls
 from wv157.output.records import SKETCH_LINES, CorpusSummary
-from wv157.stats import Sample
+from wv157.stats import KEPT_SAMPLES, Sample
 from wv157.storage import Storage
 from wv157.storage.parquet import open_parquet
 
@@ -29,14 +31,21 @@ SCHEMA = pa.schema(
 DROPPED_SCHEMA = SCHEMA.append(pa.field("reason", pa.string()))
 ROW_GROUP_BYTES = 16 << 20
 DOMAINS_PER_SHARD = 100
-SAMPLES = 5
-_HOST = r"^[A-Za-z][A-Za-z0-9+.-]*://(?:[^/?#]*@)?(?P<host>[^/?#:]+)"
 
 
 def samples_of(lines: pa.Table, reason: str | None = None) -> list[Sample]:
-    """The first lines, which in hash order are a random sample."""
-    rows = lines.select(["text", "url"]).slice(0, SAMPLES).to_pylist()
-    return [Sample(text=shortened(row["text"]), url=public_url(row["url"]), reason=reason) for row in rows]
+    """Each source's first lines, which in hash order are a random sample."""
+    sources = lines["source"].to_numpy()
+    return [
+        sample_of(lines, row, reason, SOURCES[source])
+        for source in np.flatnonzero(np.bincount(sources)).tolist()
+        for row in np.flatnonzero(sources == source)[:KEPT_SAMPLES].tolist()
+    ]
+
+
+def sample_of(lines: pa.Table, row: int, reason: str | None, source: str) -> Sample:
+    text, url = lines["text"][row].as_py(), lines["url"][row].as_py() or ""
+    return Sample(text=shortened(text), url=public_url(url), reason=reason, source=source)
 
 
 def write_lines(lines: pa.Table, stream: BinaryIO, schema: pa.Schema = SCHEMA) -> None:
@@ -56,30 +65,31 @@ def write_lines(lines: pa.Table, stream: BinaryIO, schema: pa.Schema = SCHEMA) -
 def summarize(shard: pa.Table, earlier_sketch: Sequence[int] = ()) -> CorpusSummary:
     """All but the counts by input."""
     hashes = shard["hash_high"].to_numpy()
+    hosts, size = hosts_of(shard["url"]), _text_bytes(shard)
     return CorpusSummary(
-        bytes=_text_bytes(shard),
+        bytes=size,
         shards=1,
         text_digest=int(np.bitwise_xor.reduce(hashes)),
         digest=int(np.bitwise_xor.reduce(hashes + shard["source"].to_numpy())),
         sketch=np.sort(hashes)[:SKETCH_LINES].tolist(),
         survivors=int(np.isin(np.array(earlier_sketch, np.uint64), hashes).sum()),
-        domains=_top_domains(shard["url"]),
+        domains=_top_domains(hosts),
+        sites=measure_sites(shard, hosts, size),
+        samples=samples_of(shard),
     )
 
 
 def read_shard(url: str, storage: Storage) -> Iterator[pa.Table]:
     with open_parquet(url, storage) as shard:
         for group in range(shard.num_row_groups):
-            yield shard.read_row_group(group, columns=["text", "source"], use_threads=False)
+            yield shard.read_row_group(group, columns=["text", "source", "url"], use_threads=False)
 
 
 def _text_bytes(lines: pa.Table) -> int:
     return pc.sum(pc.binary_length(lines["text"]), min_count=0).as_py()
 
 
-def _top_domains(urls: pa.ChunkedArray) -> Counter[str]:
-    pages = urls.combine_chunks().dictionary_encode()  # A page has many lines, and the regex is slow.
-    hosts = pc.struct_field(pc.extract_regex(pages.dictionary, _HOST), "host").take(pages.indices)
+def _top_domains(hosts: pa.Array) -> Counter[str]:
     counts = pc.value_counts(hosts.drop_null())
     top = pc.sort_indices(counts, [("counts", "descending"), ("values", "ascending")])[:DOMAINS_PER_SHARD]
     return Counter({row["values"]: row["counts"] for row in counts.take(top).to_pylist()})

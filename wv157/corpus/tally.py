@@ -5,11 +5,15 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
-from wv157.output.privacy import public_url
-from wv157.stats import FailedFile, Sample
+from wv157.stats import FailedFile
 
 SAMPLES_PER_REASON = 2
+SAMPLES_OF_ALL_INPUTS = 32
 SAMPLE_CHARACTERS = 300
+InputSample = tuple[int, str, str, str]
+"""A dropped line's hash, text and url, and the key of its input."""
+DroppedSamples = dict[str, dict[str, list[InputSample]]]
+"""By language and reason."""
 
 
 def shortened(line: str) -> str:
@@ -42,13 +46,6 @@ class LineTally(BaseModel):
 
     def add_samples(self, reason: str, samples: list[tuple[int, str, str]]) -> None:
         self.samples[reason] = sorted({*self.samples.get(reason, ()), *samples})[:SAMPLES_PER_REASON]
-
-    def dropped_samples(self) -> list[Sample]:
-        return [
-            Sample(text=text, url=public_url(url), reason=reason)
-            for reason, samples in sorted(self.samples.items())
-            for _, text, url in samples
-        ]
 
 
 class InputTally(BaseModel):
@@ -88,8 +85,7 @@ class RunTally(BaseModel):
 
     inputs: dict[str, InputTally] = {}
     """By the input's key, without samples."""
-    samples: InputTally = Field(default_factory=InputTally)
-    """The samples of all inputs together."""
+    samples: DroppedSamples = {}
     unpacked: dict[str, int] = {}
     """The text in each part that is far larger than its file, as one of repeated lines is."""
     numbered: dict[str, int] = {}
@@ -97,15 +93,28 @@ class RunTally(BaseModel):
 
     def add_part(self, key: str, url: str, part: InputTally) -> None:
         for code, lines in part.languages.items():
-            self.samples.language(code).add(LineTally(samples=lines.samples))
+            for reason, samples in lines.samples.items():
+                self._add_samples(code, reason, [(*sample, key) for sample in samples])
             lines.samples = {}
         self.inputs.setdefault(key, InputTally()).add(part)
         if part.numbered:
             self.numbered[url] = part.numbered
 
     def add(self, other: Self) -> None:
-        self.samples.add(other.samples)
+        for code, by_reason in other.samples.items():
+            for reason, samples in by_reason.items():
+                self._add_samples(code, reason, samples)
         self.unpacked |= other.unpacked
         self.numbered |= other.numbered
         for key, tally in other.inputs.items():
             self.inputs.setdefault(key, InputTally()).add(tally)
+
+    def _add_samples(self, code: str, reason: str, samples: list[InputSample]) -> None:
+        """The lowest hashes, but few from one input, so that a large source leaves room for a small one."""
+        by_reason, chosen = self.samples.setdefault(code, {}), []
+        taken: Counter[str] = Counter()
+        for sample in sorted({*by_reason.get(reason, ()), *samples}):
+            taken[sample[-1]] += 1
+            if taken[sample[-1]] <= SAMPLES_PER_REASON:
+                chosen.append(sample)
+        by_reason[reason] = chosen[:SAMPLES_OF_ALL_INPUTS]

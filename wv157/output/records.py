@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from wv157.output.layout import StepName
 from wv157.sources.wiki_dump.wikimedia import DumpFile
-from wv157.stats import InputStats, LanguageStats, Sample, Vectors
+from wv157.stats import InputStats, LanguageStats, Sample, Vectors, few_samples
 
 Basis = dict[str, Any]
 SKETCH_LINES = 200
@@ -40,6 +40,21 @@ class Step(BaseModel):
     """The folder that the files are being moved in from. A run that finds it set finishes the move."""
 
 
+class SiteBytes(BaseModel):
+    """Bytes of text, estimated from a sample of each shard."""
+
+    by_site: Counter[str] = Field(default_factory=Counter)
+    """Only the largest sites of each shard."""
+    cappable: Counter[str] = Field(default_factory=Counter)
+    """The same, without Wikipedia and the user's own text."""
+    scripture: int = 0
+
+    def add(self, other: Self) -> None:
+        self.by_site.update(other.by_site)
+        self.cappable.update(other.cappable)
+        self.scripture += other.scripture
+
+
 class CorpusSummary(BaseModel):
     """Some or all of the shards of one language."""
 
@@ -54,6 +69,8 @@ class CorpusSummary(BaseModel):
     digest: int = 0
     """Also changes when their sources do."""
     domains: Counter[str] = Field(default_factory=Counter)
+    sites: SiteBytes | None = None
+    """None in a record from before they were measured."""
     samples: list[Sample] = []
     sketch: list[int] = []
     """The lowest hashes of its lines: a random sample of them."""
@@ -69,7 +86,10 @@ class CorpusSummary(BaseModel):
         self.text_digest ^= other.text_digest
         self.digest ^= other.digest
         self.domains.update(other.domains)
-        self.samples += other.samples
+        if other.sites:
+            self.sites = self.sites or SiteBytes()
+            self.sites.add(other.sites)
+        self.samples = few_samples(self.samples + other.samples)
         self.sketch = sorted(self.sketch + other.sketch)[:SKETCH_LINES]
         self.survivors += other.survivors
 
@@ -114,6 +134,8 @@ class TokenSummary(BaseModel):
     frequencies: Counter[int] = Field(default_factory=Counter)
     """How many words have a count of each bit length: enough to size a model under any `min_count`."""
     dropped: Counter[str] = Field(default_factory=Counter)
+    samples: list[Sample] = []
+    """Of the dropped lines."""
 
     def add(self, other: Self) -> None:
         self.lines += other.lines
@@ -121,6 +143,7 @@ class TokenSummary(BaseModel):
         self.vocabulary.update(other.vocabulary)
         self.frequencies.update(other.frequencies)
         self.dropped.update(other.dropped)
+        self.samples = few_samples(self.samples + other.samples)
 
     @property
     def training_tokens(self) -> int:
@@ -137,6 +160,7 @@ class TokensStep(Step):
     settings: dict[str, Any]
     text: Basis
     """The lines and the tokeniser: what a model that is trained on these tokens depends on."""
+    capped_sites: dict[str, float] = {}
 
 
 class ModelStep(Step):

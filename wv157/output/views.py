@@ -65,6 +65,7 @@ def text_stats(record: LanguageRecord) -> LanguageStats:
         tokens = record.tokens.summary
         stats.settings["tokens"] = record.tokens.settings
         stats.tokenizer_dropped = dict(sorted(tokens.dropped.items()))
+        stats.tokenizer_samples, stats.capped_sites = tokens.samples, record.tokens.capped_sites
         for source, funnel in stats.sources.items():
             funnel.tokens, funnel.vocabulary = tokens.tokens[source], tokens.vocabulary[source]
     return stats

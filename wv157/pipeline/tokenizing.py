@@ -6,17 +6,19 @@ from functools import partial
 from typing import NamedTuple
 
 from wv157.config.tokens import TokenSettings
+from wv157.corpus.sites.cap import capped_sites
 from wv157.corpus.token_shards import WordCounts, tokenize_shard
 from wv157.corpus.word_counts import write_counts
 from wv157.output import layout
 from wv157.output.folder import Folder
-from wv157.output.records import CorpusStep, Stamp, TokensStep, TokenSummary
+from wv157.output.records import Basis, CorpusStep, Stamp, TokensStep, TokenSummary
 from wv157.pipeline import redo
 from wv157.pipeline.context import Run
 from wv157.report.notices import by_reason
 from wv157.text.tokenize import require_tokenizers
 
 SHARDS_PER_COUNT_FILE = 32
+_CAP = "capped sites"
 CountKey = tuple[int, str, int]
 """The task that adds up a file of counts, the file's language, and its number."""
 
@@ -25,6 +27,7 @@ class _Shard(NamedTuple):
     language: str
     number: int
     count_keys: list[CountKey]
+    capped_sites: dict[str, float]
 
 
 def forecast(run: Run) -> Iterator[str]:
@@ -46,8 +49,9 @@ def tokenize(run: Run) -> None:
             )
             continue
         steps[code] = TokensStep(
-            basis=redo.tokens_basis(code, corpus.summary, settings),
-            text=redo.training_text(code, corpus.summary, settings),
+            basis=_tokens_basis(run, code),
+            text=training_text(run, code),
+            capped_sites=_capped_sites(run, code),
             settings=settings.model_dump(),
             summary=TokenSummary(),
         )
@@ -59,6 +63,29 @@ def tokenize(run: Run) -> None:
         store.commit("tokens", steps, draft)
 
 
+def training_text(run: Run, code: str) -> Basis:
+    return redo.training_text(code, _corpus(run, code).summary, run.settings.tokens) | _cap_basis(run, code)
+
+
+def text_changes(old: Basis, new: Basis) -> list[str]:
+    """`redo.changes`, which alone would not see that a cap was lifted."""
+    return redo.changes({_CAP: "none"} | old, {_CAP: "none"} | new)
+
+
+def _tokens_basis(run: Run, code: str) -> Basis:
+    return redo.tokens_basis(code, _corpus(run, code).summary, run.settings.tokens) | _cap_basis(run, code)
+
+
+def _cap_basis(run: Run, code: str) -> Basis:
+    """The cap's effect, not its setting: where no site is cut, the setting redoes nothing."""
+    cut = [f"{site} to {100 * part:g}%" for site, part in _capped_sites(run, code).items()]
+    return {_CAP: " and ".join(cut)} if cut else {}
+
+
+def _capped_sites(run: Run, code: str) -> dict[str, float]:
+    return capped_sites(_corpus(run, code).summary, run.settings.clean.max_host_share)
+
+
 def _corpus(run: Run, code: str) -> CorpusStep:
     return run.store.language(code).corpus or CorpusStep()
 
@@ -68,11 +95,11 @@ def _why_redone(run: Run, code: str) -> str:
         return "it has none"
     if damaged := run.store.damage(tokens):
         return f"{damaged[0]} is missing or damaged"
-    basis = redo.tokens_basis(code, _corpus(run, code).summary, run.settings.tokens)
+    basis = _tokens_basis(run, code)
     # A checkpoint resumes only on the very same files, so they wait for it if only their form is outdated.
     if tokens.basis.get("code") != basis["code"] and run.folder.list(layout.checkpoint_folder(code)):
         del basis["code"]
-    return ", ".join(redo.changes(tokens.basis, basis))
+    return ", ".join(text_changes(tokens.basis, basis))
 
 
 def _tokenize_corpora(
@@ -91,7 +118,12 @@ def _tokenize_corpora(
     keys: dict[str, list[CountKey]] = {code: [] for code in codes}
     for code, number in count_files:
         keys[code].append((adder_of[code, number], code, number))
-    shards = [_Shard(code, number, keys[code]) for code in codes for number in range(corpora[code].shards)]
+    capped = {code: _capped_sites(run, code) for code in codes}
+    shards = [
+        _Shard(code, number, keys[code], capped[code])
+        for code in codes
+        for number in range(corpora[code].shards)
+    ]
     return run.cluster.shuffle(
         "Tokenising",
         run.tasks(shards, [shard_bytes[shard.language] for shard in shards], task_bytes),
@@ -104,11 +136,11 @@ def _tokenize_corpora(
 def _tokenize_shards(
     folder: Folder, draft: Folder, settings: TokenSettings, _task: int, shards: list[_Shard]
 ) -> Iterator[tuple[CountKey, WordCounts]]:
-    for code, number, keys in shards:
+    for code, number, keys, capped in shards:
         files: dict[str, Stamp] = {}
         with draft.create(layout.token_shard(code, number), files) as target:
             corpus = folder.url(layout.corpus_shard(code, number))
-            counts = tokenize_shard(corpus, target, code, settings, folder.storage)
+            counts = tokenize_shard(corpus, target, code, settings, folder.storage, capped)
         counts.files = files
         yield from zip(keys, counts.split(len(keys)), strict=True)
 

@@ -29,6 +29,7 @@ _LICENCES = {
 }
 _MIXED_LANGUAGES = " Languages were told apart automatically, so some of that text may be in other languages."
 _SHOWN_INPUTS = 10
+_SHOWN_SITES = 5
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -89,12 +90,28 @@ def _sources(text: LanguageStats) -> Iterator[str]:
         if names := [*dict.fromkeys(funnel.name for funnel in inputs if funnel.name)]:
             missed = f"Files not read in full: {failed:,}." if failed else ""
             facts.append(f"{wording.source_name(source)}: {listed(names, _SHOWN_INPUTS)}. {missed}")
-    if text.domains:
-        facts.append(f"Top domains: {', '.join(host for host, _ in text.domains[:5])}.")
+    yield _bullets(map(_text, [*facts, *_sites(text), *_cleaning(text)]))
+
+
+def _sites(text: LanguageStats) -> Iterator[str]:
+    if text.shares and text.shares.sites:
+        yield f"Largest sites, by share of the text: {wording.shares(text.shares.sites[:_SHOWN_SITES])}."
+        yield f"From scripture, as far as its addresses tell: {wording.percent(text.shares.scripture)}."
+    elif text.domains:
+        yield f"Top domains: {', '.join(host for host, _ in text.domains[:_SHOWN_SITES])}."
+    if text.capped_sites:
+        yield (
+            f"Trained on only part of its largest sites: {wording.shares(text.capped_sites.items())}. "
+            f"That left out {text.tokenizer_dropped.get('site_cap', 0):,} lines."
+        )
+
+
+def _cleaning(text: LanguageStats) -> Iterator[str]:
     if text.rule:
-        facts.append(f"Language filter: {text.rule}")
-    if facts:
-        yield _bullets(map(_text, facts))
+        yield f"Language filter: {text.rule}"
+    yield f"Cleaning: {wording.cleaning(text.settings.get('clean') or {})}."
+    if text.replaced:
+        yield f"Personal data replaced, counted before deduplication: {wording.tally(text.replaced)}."
 
 
 def _scores(vectors: Vectors, verdict: Verdict) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import unquote
 
@@ -40,6 +40,16 @@ REASONS = {
     "near_duplicate": "The run holds nearly the same line, or enough lines of the same formula.",
     "verifier": "Rejected by the second, neural check.",
     "earlier_corpus_kept": "The language's earlier corpus was left in place.",
+    "no_tokens": "The tokeniser finds no token in it.",
+    "site_cap": "From a site with more than its share of the text.",
+}
+CLEANING = {
+    "near_duplicates": ("near-copies and formulas dropped", "near-copies kept"),
+    "unnatural_filter": ("lists, notices and spam dropped", "lists, notices and spam kept"),
+    "replace_personal": (
+        "e-mail addresses, phone numbers and IP addresses replaced, except in declared text",
+        "personal data not replaced",
+    ),
 }
 TESTS = {
     "held_out": "held-out text",
@@ -102,6 +112,21 @@ def source_name(source: str) -> str:
 
 def label(name: str) -> str:
     return name.replace("_", " ").replace("utf8", "UTF-8")
+
+
+def cleaning(settings: Mapping[str, Any]) -> str:
+    """What the `clean` settings did. A corpus that was made without them had none of it."""
+    done = [on if settings.get(name) else off for name, (on, off) in CLEANING.items()]
+    blocked = [f"the domains of {settings['blocklist']} dropped"] if settings.get("blocklist") else []
+    return "; ".join(["exact copies dropped", *done, *blocked])
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{label(name)} {whole(count)}" for name, count in counts.items())
+
+
+def shares(parts: Iterable[tuple[str, float]]) -> str:
+    return ", ".join(f"{name} {percent(part)}" for name, part in parts)
 
 
 def main_reason(dropped: Mapping[str, int]) -> str:

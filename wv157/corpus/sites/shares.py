@@ -1,0 +1,47 @@
+"""How much of a language's text each site gives."""
+
+from collections import Counter
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wv157.corpus.parts import SOURCES
+from wv157.corpus.sites.addresses import is_cappable, sites_of
+from wv157.corpus.sites.scripture import is_scripture
+from wv157.output.records import CorpusSummary, SiteBytes
+from wv157.stats import Shares
+
+MEASURED_LINES = 5_000
+"""Of a shard. They are in the order of their hashes, so the first are a random sample."""
+SITES_PER_SHARD = 30
+TOP_SITES = 10
+
+
+def measure_sites(shard: pa.Table, hosts: pa.Array, shard_bytes: int) -> SiteBytes:
+    lines = shard.slice(0, MEASURED_LINES)
+    sites, sizes = sites_of(hosts[:MEASURED_LINES]), pc.binary_length(lines["text"])
+    measured = pa.table({"site": sites, "size": sizes})
+    scale = shard_bytes / (pc.sum(sizes).as_py() or 1)
+    scripture = sizes.filter(is_scripture(lines["url"].combine_chunks(), sites))
+    cappable = is_cappable(sites, pa.array(SOURCES).take(lines["source"]))
+    return SiteBytes(
+        by_site=_largest(measured.drop_null(), scale),
+        cappable=_largest(measured.filter(cappable), scale),
+        scripture=round(scale * pc.sum(scripture, min_count=0).as_py()),
+    )
+
+
+def shares_of(corpus: CorpusSummary) -> Shares | None:
+    if not (corpus.sites and corpus.bytes):
+        return None
+    top = sorted(corpus.sites.by_site.items(), key=lambda item: (-item[1], item[0]))[:TOP_SITES]
+    return Shares(
+        sites=[(site, round(size / corpus.bytes, 5)) for site, size in top],
+        scripture=round(corpus.sites.scripture / corpus.bytes, 5),
+    )
+
+
+def _largest(lines: pa.Table, scale: float) -> Counter[str]:
+    sums = lines.group_by("site", use_threads=False).aggregate([("size", "sum")])
+    top = sums.sort_by([("size_sum", "descending"), ("site", "ascending")])[:SITES_PER_SHARD]
+    return Counter({row["site"]: round(scale * row["size_sum"]) for row in top.to_pylist()})
