@@ -101,7 +101,7 @@ def _sites(text: LanguageStats) -> Iterator[str]:
         yield f"Top domains: {', '.join(host for host, _ in text.domains[:_SHOWN_SITES])}."
     if text.capped_sites:
         yield (
-            f"Trained on only part of its largest sites: {wording.shares(text.capped_sites.items())}. "
+            f"So that no site swamps it, it was trained on only {wording.parts_of(text.capped_sites)}. "
             f"That left out {text.tokenizer_dropped.get('site_cap', 0):,} lines."
         )
 

@@ -129,6 +129,10 @@ def shares(parts: Iterable[tuple[str, float]]) -> str:
     return ", ".join(f"{name} {percent(part)}" for name, part in parts)
 
 
+def parts_of(parts: Mapping[str, float]) -> str:
+    return ", ".join(f"{percent(part)} of {name}" for name, part in parts.items())
+
+
 def main_reason(dropped: Mapping[str, int]) -> str:
     return max(dropped, key=dropped.__getitem__, default="")
 
