@@ -8,7 +8,7 @@ from pathlib import Path
 
 from warcio.warcwriter import WARCWriter
 
-from wv157.config.lid import LidTrainSettings
+from wv157.config.lid import NO_TRUSTED, LidTrainSettings
 from wv157.config.run import RunSettings
 from wv157.errors import ConfigError
 from wv157.evaluate.known import in_gensim
@@ -43,7 +43,7 @@ def prepare(folder: Path, progress: Progress = silent) -> RunSettings:
             "out": str(folder / "out"),
             "lang": list(DUMPS),
             "sources": {"wiki_dump": [in_gensim(name) for name in DUMPS.values()], "wet": [str(wet)]},
-            "lid": {"lid_model": str(identifier)},
+            "lid": {"lid_model": str(identifier), "trusted": NO_TRUSTED},
         }
     )
 

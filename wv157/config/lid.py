@@ -7,6 +7,8 @@ from wv157.config.section import Section, setting
 
 MOST_LINES = 10_000
 """How much of each language's trusted text is read by default."""
+NO_TRUSTED = "none"
+NAMED_MODELS = {"glotlid": "https://huggingface.co/cis-lmu/glotlid/resolve/main/model_v3.bin"}
 
 
 class LidSettings(Section):
@@ -22,7 +24,9 @@ class LidSettings(Section):
     }
 
     lid_model: str | None = setting(
-        None, "A fastText language identifier (.bin or .ftz). Default: lid.176.bin, downloaded once.", "PATH"
+        None,
+        "A fastText language identifier (.bin or .ftz), or `glotlid`. Default: lid.176.bin, downloaded once.",
+        "PATH",
     )
     lid_profile: str | None = setting(
         None, "A profile from `wv157 lid calibrate`, or a run's --out, made for the same identifier.", "DIR"
@@ -53,7 +57,9 @@ class LidSettings(Section):
         True, "Without a profile, make one from FLORES-200 and the run's Wikipedias and declared text."
     )
     trusted: str | None = setting(
-        None, "A folder or tar archive of <lang>.txt files to calibrate on, in place of FLORES-200.", "PATH"
+        None,
+        "A folder or tar archive of <lang>.txt files to calibrate on in place of FLORES-200, or `none`.",
+        "PATH",
     )
     lid_precision: float = setting(
         0.95, "Calibration tightens a language's filters until it reaches this precision.", gt=0, le=1
@@ -66,6 +72,15 @@ class LidSettings(Section):
     def text_min_length(self) -> int:
         """The user's own text has a minimum length only if they ask for one."""
         return self.min_length if "min_length" in self.model_fields_set else 0
+
+    @property
+    def model_url(self) -> str | None:
+        return self.lid_model and NAMED_MODELS.get(self.lid_model.lower(), self.lid_model)
+
+    @property
+    def trusted_url(self) -> str | None:
+        """What --trusted names, if the run will read it."""
+        return self.trusted if self.self_calibrates and self.trusted != NO_TRUSTED else None
 
     @property
     def self_calibrates(self) -> bool:

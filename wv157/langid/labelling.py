@@ -1,7 +1,7 @@
 """The identifier's view of a batch of lines, in our language codes."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from wv157.langid.characters import survey, to_arrow
 from wv157.langid.identifier import Identifier
 from wv157.langid.models import label_languages
-from wv157.languages import UNDETERMINED
+from wv157.languages import UNDETERMINED, folded_dialects
 from wv157.text.casing import lower
 
 RUNNERS_UP = 5
@@ -29,11 +29,15 @@ class Labelled:
 
 
 class Labeller:
-    """Numbers the identifier's languages and `others`; number 0 is undetermined."""
+    """Numbers the identifier's languages and `others`; number 0 is undetermined.
 
-    def __init__(self, model_path: Path, others: Iterable[str] = ()) -> None:
+    With `fold`, a dialect's label stands for its language, unless the dialect is among `others`.
+    """
+
+    def __init__(self, model_path: Path, others: Collection[str] = (), fold: bool = False) -> None:
         self._identifier = Identifier(model_path)
-        codes = label_languages(self._identifier.labels)
+        folded = folded_dialects(others) if fold else {}
+        codes = [folded.get(code, code) for code in label_languages(self._identifier.labels)]
         self.labelled = set(codes) - {UNDETERMINED}
         self.languages = list(dict.fromkeys([UNDETERMINED, *codes, *sorted(others)]))
         self.numbers = {code: number for number, code in enumerate(self.languages)}

@@ -1,6 +1,6 @@
 """Judges lines that come one by one, with no page around them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from wv157.config.lid import LidSettings
+from wv157.langid.calibrate.base import BaseText
 from wv157.langid.characters import to_arrow
 from wv157.langid.line_filter import LineFilter, Verdicts
 from wv157.langid.line_filter.words import grouped
@@ -31,10 +32,15 @@ class Predictor:
         self._verifier = Verifier(settings.lid_verifier) if settings.lid_verifier else None
 
     @classmethod
-    def open(cls, settings: LidSettings, storage: Storage, progress: Progress = silent) -> Self:
-        """With the identifier and the profile that `settings` name."""
+    def open(
+        cls, settings: LidSettings, storage: Storage, progress: Progress = silent, asked: Collection[str] = ()
+    ) -> Self:
+        """With the identifier and the profile that `settings` name, or else the base profile of a run."""
         profile = load_profile(settings.lid_profile, storage) if settings.lid_profile else None
-        return cls(locate_model(settings, storage, progress), settings, profile)
+        model = locate_model(settings, storage, progress)
+        if text := BaseText.locate(settings, asked, storage, progress):
+            profile = text.profile(model, settings, storage, progress)
+        return cls(model, settings, profile)
 
     def judge(self, lines: Sequence[str]) -> Verdicts:
         valid = np.array([*map(_is_utf8, lines)], bool)

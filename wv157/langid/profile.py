@@ -14,7 +14,8 @@ from wv157.output.folder import Folder
 from wv157.output.store import Store, has_records
 from wv157.storage import MissingFile, Storage, join, redact
 
-FORMAT = 1
+FORMAT = 2
+"""That of a web profile. Other profiles need nothing new, and are still written in format 1."""
 FILE_NAME = "profile.json"
 Stored = TypeVar("Stored", bound=BaseModel)
 
@@ -75,7 +76,7 @@ class Rule(_Strict):
 class Profile(_Strict):
     """A language with a vocabulary and no rule was learnt from the crawl, to keep it out of a trusted one."""
 
-    format: int = FORMAT
+    format: int = 1
     identifier: str
     rules: dict[str, Rule] = {}
     vocabularies: dict[str, LearntVocabulary] = {}
@@ -85,6 +86,11 @@ class Profile(_Strict):
     @property
     def languages(self) -> set[str]:
         return set(self.rules)
+
+    @property
+    def for_web(self) -> bool:
+        """Whether it has most of the web's languages, and so judges by `WebCandidates`."""
+        return self.format >= 2
 
     def require_identifier(self, model_path: Path) -> None:
         if self.identifier != fingerprint(model_path):

@@ -5,7 +5,7 @@ import re
 import shutil
 import tarfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, zip_longest
 from pathlib import Path, PurePosixPath
@@ -117,7 +117,25 @@ def read_texts(
 
 def interleaved(samples: Iterable[Sequence[str]]) -> list[str]:
     """One text, whose held-out end has lines of each sample, and so of each script."""
+    if len(samples := [sample for sample in samples if sample]) == 1:
+        return list(samples[0])
     return [line for line in chain.from_iterable(zip_longest(*map(reversed, samples))) if line][::-1]
+
+
+def fold_dialects(texts: Mapping[str, list[str]], asked: Container[str]) -> dict[str, list[str]]:
+    """Give each dialect's text to its language, if that has text too, unless the dialect is `asked` for.
+
+    A language's dialects together add about as many lines as one of them has.
+    """
+    folded = {
+        name: code for name, code in languages.folded_dialects(asked).items() if {name, code} <= {*texts}
+    }
+    kept = {code: lines for code, lines in texts.items() if code not in folded}
+    for code in set(folded.values()):
+        dialects = [texts[name] for name in folded if folded[name] == code]
+        shares = (lines[start :: len(dialects)] for start, lines in enumerate(dialects))
+        kept[code] = interleaved([texts[code], *shares])
+    return kept
 
 
 def spread(lines: Iterable[str], most: int) -> list[str]:

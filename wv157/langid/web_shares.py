@@ -1,5 +1,7 @@
 """How common each language is on the web, for where no sample of the crawl says."""
 
+from collections.abc import Iterable
+
 # Per cent of pages by first language in crawl CC-MAIN-2024-22, from Common Crawl's cc-crawl-statistics.
 _PERCENT = {
     "en": 46, "ru": 5.9, "de": 5.6, "ja": 5.0, "es": 4.6, "fr": 4.2, "zh": 4.1, "it": 2.4, "pt": 2.0,
@@ -21,6 +23,11 @@ OTHER_PERCENT = 0.001
 
 def web_share(language: str) -> float:
     return _PERCENT.get(language, OTHER_PERCENT) / 100
+
+
+def covers_web(languages: Iterable[str]) -> bool:
+    """Whether nine tenths of the web's pages are in these languages."""
+    return sum(map(web_share, languages)) >= 0.9
 
 
 def outnumbers(language: str, other: str) -> bool:

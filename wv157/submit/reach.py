@@ -73,7 +73,8 @@ def _inputs(run: RunSettings) -> list[tuple[str, str]]:
             "--hosts": [*sources.hosts],
             "--fineweb": [FINEWEB] if sources.fineweb else [],
             "--dumps-url": [sources.dumps_url] if sources.wikipedia else [],
-            "--lid-model": [lid.lid_model],
+            "--lid-model": [lid.model_url],
+            "--trusted": [lid.trusted_url],
             "--lid-profile": [lid.lid_profile],
             "--lid-verifier": [lid.lid_verifier],
         }
@@ -95,3 +96,6 @@ def _check_without_internet(run: RunSettings, inputs: list[tuple[str, str]]) -> 
             raise ConfigError(f"{flag} {redact(url)}: {remedy}")
     if "corpus" in run.stages and run.sources.need_identifier and not run.lid.lid_model:
         raise ConfigError(f"copy lid.176.bin to a bucket and name it with --lid-model: {remedy}")
+    filters_web = "corpus" in run.stages and run.sources.has_unlabelled_text
+    if filters_web and run.lid.self_calibrates and not run.lid.trusted:
+        raise ConfigError(f"copy FLORES-200 to a bucket and name it with --trusted, or give `none`: {remedy}")

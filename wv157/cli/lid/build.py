@@ -10,10 +10,13 @@ from wv157.cli.options import given, section_options, with_storage
 from wv157.config.lid import LidSettings, LidTrainSettings
 from wv157.config.neural import NeuralSettings
 from wv157.errors import ConfigError, TooLittleText
+from wv157.languages import resolve_all
 from wv157.progress import Progress
 from wv157.storage import Storage, is_local
 
-_trusted_option = click.option("--trusted", metavar="DIR", help="A folder with one <lang>.txt per language.")
+_trusted_option = click.option(
+    "--trusted", metavar="PATH", help="A folder or tar archive with one <lang>.txt per language."
+)
 _dump_option = click.option(
     "--wiki-dump", multiple=True, metavar="PATH", help="Wikipedia dumps as trusted text; repeatable."
 )
@@ -85,6 +88,7 @@ def train(output: str, arch: str, storage: Storage, **flags: Any) -> None:
 )
 @click.option("--known-words", metavar="DIR", help="Your <lang>.txt lists: a fifth of a line must be listed.")
 @click.option("--distinctive-words", metavar="DIR", help="Your <lang>.txt lists: a line needs a listed word.")
+@click.option("--dialects", multiple=True, metavar="CODE,...", help="Keep these apart from their language.")
 @section_options(LidSettings, only=("lid_precision", "lid_recall"))
 @with_storage
 def calibrate(model: str | None, out: str, storage: Storage, **flags: Any) -> None:
@@ -96,7 +100,13 @@ def calibrate(model: str | None, out: str, storage: Storage, **flags: Any) -> No
     from wv157.langid.line_filter import describe_rule
     from wv157.langid.models import locate_model
     from wv157.langid.profile import save_profile
-    from wv157.langid.trusted_text import read_background, read_word_lists
+    from wv157.langid.trusted_text import (
+        fold_dialects,
+        read_background,
+        read_dumps,
+        read_texts,
+        read_word_lists,
+    )
 
     folders = flags["known_words"], flags["distinctive_words"]
     if not (flags["trusted"] or flags["wiki_dump"] or any(folders)):
@@ -106,8 +116,10 @@ def calibrate(model: str | None, out: str, storage: Storage, **flags: Any) -> No
         model_path = locate_model(settings, storage, progress)
         lists = [read_word_lists(folder, storage) if folder else {} for folder in folders]
         crawl = read_background(flags["background"], storage, settings.min_length)
-        trusted = _read_trusted(flags, storage, progress)
-        profile = calibrate(model_path, trusted, settings, crawl, progress, *lists)
+        own = read_dumps(flags["wiki_dump"], storage, flags["max_lines"], progress)
+        base = read_texts(flags["trusted"], storage, flags["max_lines"], progress) if flags["trusted"] else {}
+        base = fold_dialects(base, {*own, *resolve_all(flags["dialects"])})
+        profile = calibrate(model_path, own, settings, crawl, progress, *lists, base=base)
     if not profile.rules:
         raise TooLittleText(
             f"nothing to calibrate: a language needs {FEWEST_TRUSTED_LINES} distinct trusted lines, "

@@ -16,7 +16,10 @@ from wv157.languages import resolve_all
 from wv157.storage import Storage
 
 model_option = click.option(
-    "--model", "--lid-model", metavar="PATH", help="A fastText identifier (.bin, .ftz). Default: lid.176.bin."
+    "--model",
+    "--lid-model",
+    metavar="PATH",
+    help="A fastText identifier (.bin, .ftz) or `glotlid`. Default: lid.176.bin.",
 )
 max_lines_option = click.option(
     "--max-lines", type=click.IntRange(1), default=MOST_LINES, show_default=True, help="Most per language."
@@ -29,7 +32,16 @@ _profile_option = click.option(
 )
 _rule_options = section_options(
     LidSettings,
-    only=("lid_verifier", "min_length", "length_unit", "min_score", "noise_filter", "script_filter"),
+    only=(
+        "lid_verifier",
+        "calibrate",
+        "trusted",
+        "min_length",
+        "length_unit",
+        "min_score",
+        "noise_filter",
+        "script_filter",
+    ),
 )
 
 
@@ -79,8 +91,8 @@ def evaluate(test: str, lang: tuple[str, ...], as_json: bool, storage: Storage, 
     from wv157.langid.trusted_text import read_texts
 
     with progress_bars() as progress:
-        predictor = Predictor.open(_settings(flags), storage, progress)
-        texts = read_texts(test, storage, flags["max_lines"], progress)
+        settings, texts = _settings(flags), read_texts(test, storage, flags["max_lines"], progress)
+        predictor = Predictor.open(settings, storage, progress, asked=resolve_all(lang) or texts.keys())
         if missing := resolve_all(lang) - texts.keys():
             raise ConfigError(f"{test} has no text for {', '.join(sorted(missing))}")
         scored = resolve_all(lang) or predictor.languages

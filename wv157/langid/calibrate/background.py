@@ -6,7 +6,6 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 import numpy as np
 import pyarrow as pa
 
-from wv157.langid.calibrate.vocabularies import UNSEEN_SHARE
 from wv157.langid.characters import script_mask
 from wv157.langid.labelling import Labelled, Labeller
 from wv157.langid.line_filter.candidates import (
@@ -15,6 +14,7 @@ from wv157.langid.line_filter.candidates import (
     SCORE_HEADROOM,
     SURE_SCORE,
     UNOPPOSED_FIT,
+    UNSEEN_SHARE,
     Candidates,
 )
 from wv157.langid.line_filter.words import count_words, grouped
@@ -27,18 +27,19 @@ FEWEST_LACKING_WORDS = 8
 COUSINS = 3
 COUSIN_OVERLAP = 0.15
 SMALLER_COUSIN_SCORE = 0.9
+GUESSED_SCORE = 0.5
 BIG_SHARE = 0.01
 FEWEST_SURE_LINES = 50
 
 
 def background_texts(
-    crawl: Labelled, vocabularies: Vocabularies, labeller: Labeller
+    crawl: Labelled, vocabularies: Vocabularies, labeller: Labeller, learnt: Container[str]
 ) -> Iterator[tuple[str, list[str]]]:
     """The crawl's lines for each label without trusted text, less those that may be a trusted language's."""
     candidates = Candidates(vocabularies, labeller.numbers)
     for label, rows in grouped(crawl.label, np.flatnonzero((crawl.noise == 0) & (crawl.label > 0))):
         code = labeller.languages[label]
-        if code in vocabularies:
+        if code in learnt:
             continue
         rows = rows[:MOST_LINES_PER_LABEL]
         suspects = {}
@@ -76,9 +77,11 @@ def _frequent_words(vocabulary: LearntVocabulary) -> Iterator[tuple[str, int]]:
 def close_risky_routes(vocabulary: LearntVocabulary, language: str, learnt: Container[str]) -> list[str]:
     """Stop seeking the language under commoner labels that have no vocabulary, and return those labels.
 
-    Without Indonesian text to compare with, seeking Malay under `id` would let Indonesian in.
+    Without Indonesian text to compare with, seeking Malay under `id` would let Indonesian in. A label that
+    is only the identifier's guess, as `en` is for Yoruba, stays: its own language's lines score higher.
     """
-    closed = [label for label in vocabulary.routes if label not in learnt and outnumbers(label, language)]
+    mistaken = (label for label, route in vocabulary.routes.items() if route.top_score > GUESSED_SCORE)
+    closed = [label for label in mistaken if label not in learnt and outnumbers(label, language)]
     return [label for label in closed if vocabulary.routes.pop(label).share >= RARE_ROUTE]
 
 
@@ -138,11 +141,14 @@ def trust_big_languages(
     choice = Candidates(vocabularies, labeller.numbers).choose(crawl)
     confirmed = (choice.language == crawl.label) & (choice.misfit <= DOUBTFUL_FIT)
     for code, vocabulary in vocabularies.items():
-        routes = filter(
-            None, (vocabularies[other].routes.get(code) for other in vocabularies if other != code)
-        )
-        score = max([SURE_SCORE, *(route.top_score for route in routes if route.share >= RARE_ROUTE)])
+        score = uncontested_score(code, vocabularies.items())
         sure = choice.judged & (crawl.label == labeller.numbers[code]) & (crawl.score >= score)
         big = sure.sum() >= max(BIG_SHARE * len(sure), FEWEST_SURE_LINES)
         if big and confirmed[sure].mean() >= precision:
             vocabulary.trusted_score = score
+
+
+def uncontested_score(label: str, rivals: Iterable[tuple[str, LearntVocabulary]]) -> float:
+    """Above this score, the label is rarely given to another language's lines."""
+    routes = filter(None, (vocabulary.routes.get(label) for code, vocabulary in rivals if code != label))
+    return max([SURE_SCORE, *(route.top_score for route in routes if route.share >= RARE_ROUTE)])

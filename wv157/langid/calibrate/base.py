@@ -1,7 +1,7 @@
 """The base profile, which a run starts from: it is learnt once from FLORES-200, or --trusted, and cached."""
 
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +10,11 @@ from typing import Self
 import xxhash
 
 from wv157 import languages
-from wv157.config.lid import LidSettings
+from wv157.config.lid import NO_TRUSTED, LidSettings
 from wv157.errors import InputError, StorageError
 from wv157.langid.calibrate import calibrate
 from wv157.langid.profile import FILE_NAME, Profile, fingerprint, load_profile, save_profile
-from wv157.langid.trusted_text import interleaved, read_texts
+from wv157.langid.trusted_text import fold_dialects, read_texts
 from wv157.progress import Progress, silent
 from wv157.storage import Storage, file_name
 from wv157.storage.scratch import cache_dir
@@ -22,7 +22,7 @@ from wv157.storage.urls import offline
 
 FLORES_URL = "https://dl.fbaipublicfiles.com/nllb/flores200_dataset.tar.gz"
 FLORES_SHA256 = "b8b0b76783024b85797e5cc75064eb83fc5288b41e9654dabc7be6ae944011f6"
-VERSION = 0
+VERSION = 1
 """Raise it when calibration changes its results: cached profiles are then made again."""
 
 log = logging.getLogger(__name__)
@@ -32,24 +32,35 @@ log = logging.getLogger(__name__)
 class BaseText:
     url: str
     digest: str
+    dialects: tuple[str, ...]
+    """Those that were asked for, and so stay languages of their own."""
+
+    @property
+    def identity(self) -> str:
+        return " ".join([f"{VERSION}-{self.digest}", *self.dialects])
 
     @classmethod
-    def locate(cls, settings: LidSettings, storage: Storage, progress: Progress = silent) -> Self | None:
-        """None if FLORES-200 is needed, is not cached, and may not be downloaded."""
+    def locate(
+        cls, settings: LidSettings, asked: Collection[str], storage: Storage, progress: Progress
+    ) -> Self | None:
+        """None if the settings want none, or if FLORES-200 is not cached and may not be downloaded."""
+        if not settings.self_calibrates or settings.trusted == NO_TRUSTED:
+            return None
+        dialects = tuple(code for code in languages.folded_dialects(()) if code in asked)
         if settings.trusted:
             content = xxhash.xxh3_128()
             for file in storage.expand(settings.trusted):
                 content.update(file_name(file.url).encode(errors="surrogateescape"))
                 for chunk in storage.chunks(file.url):
                     content.update(chunk)
-            return cls(settings.trusted, content.hexdigest())
+            return cls(settings.trusted, content.hexdigest(), dialects)
         try:
-            return cls(str(storage.cached(FLORES_URL, FLORES_SHA256, progress)), FLORES_SHA256)
+            return cls(str(storage.cached(FLORES_URL, FLORES_SHA256, progress)), FLORES_SHA256, dialects)
         except (InputError, StorageError) as error:
             if not offline():
                 raise StorageError(
                     f"FLORES-200, which calibrates the language filter, could not be downloaded ({error}): "
-                    "name a copy of it with --trusted, or do without it with --no-calibrate"
+                    "name a copy of it with --trusted, or do without it with --trusted none"
                 ) from None
         log.warning(
             "WV157_OFFLINE is set and FLORES-200 is not cached, so languages without a Wikipedia or declared "
@@ -57,27 +68,15 @@ class BaseText:
         )
         return None
 
-    def read(self, folded: Mapping[str, str], storage: Storage, progress: Progress) -> dict[str, list[str]]:
-        """A language's folded dialects together add about as many lines as one of them has."""
-        texts = read_texts(self.url, storage, progress=progress)
-        for code in set(folded.values()):
-            dialects = [texts.pop(name) for name in sorted(texts) if folded.get(name) == code]
-            shares = [lines[start :: len(dialects)] for start, lines in enumerate(dialects)]
-            if shares:
-                texts[code] = interleaved([texts.get(code, []), *shares])
-        return texts
+    def read(self, storage: Storage, progress: Progress = silent) -> dict[str, list[str]]:
+        return fold_dialects(read_texts(self.url, storage, progress=progress), self.dialects)
 
-    def profile(
-        self, model: Path, settings: LidSettings, asked: Collection[str], storage: Storage, progress: Progress
-    ) -> Profile:
-        """The dialects among `asked` stay languages of their own."""
-        folded = languages.folded_dialects(asked)
-        basis = VERSION, self.digest, fingerprint(model), settings.lid_precision, settings.lid_recall, folded
+    def profile(self, model: Path, settings: LidSettings, storage: Storage, progress: Progress) -> Profile:
+        basis = self.identity, fingerprint(model), settings.lid_precision, settings.lid_recall
         folder = cache_dir() / "profiles" / xxhash.xxh3_64_hexdigest(repr(basis).encode())
         if (folder / FILE_NAME).exists():
             with suppress(InputError):
                 return load_profile(str(folder), storage)
-        texts = self.read(folded, storage, progress)
-        profile = calibrate(model, texts, settings, progress=progress, for_web=True)
+        profile = calibrate(model, {}, settings, progress=progress, base=self.read(storage, progress))
         save_profile(profile, str(folder), storage)
         return profile

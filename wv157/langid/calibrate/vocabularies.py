@@ -1,6 +1,5 @@
 """Learns one language's vocabulary, and how the identifier treats it, from a sample of its text."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 
 from wv157.langid.characters import script_names, to_arrow
 from wv157.langid.labelling import Labeller
+from wv157.langid.line_filter.candidates import UNSEEN_SHARE
 from wv157.langid.line_filter.words import WordScorer, count_words, grouped
 from wv157.langid.profile import LearntVocabulary, Route
 from wv157.langid.trusted_text import held_out_start
@@ -27,7 +27,6 @@ HABITUAL_SHARE = 0.15
 SLACK_DEVIATIONS = 3.3
 LEAST_SLACK = 1.1
 BEST_TYPICAL_FIT = 1.6
-UNSEEN_SHARE = 0.002
 
 
 @dataclass(frozen=True)
@@ -70,9 +69,11 @@ def _first_of_its_pattern(lines: pa.LargeStringArray) -> np.ndarray:
 
 def word_fields(lines: pa.LargeStringArray, language: str) -> dict[str, Any]:
     """The fields of a `LearntVocabulary` that hold the lines' words."""
-    counts = Counter(count_words(lines, language))
-    words, frequencies = zip(*counts.most_common(MOST_WORDS), strict=True)
-    return {"words": " ".join(words), "counts": list(frequencies), "tokens": counts.total()}
+    found = count_words(lines, language)
+    counts = np.fromiter(found.values(), np.int64, len(found))
+    order = np.argsort(-counts, kind="stable")[:MOST_WORDS]
+    words = " ".join(np.array(list(found), object)[order].tolist())
+    return {"words": words, "counts": counts[order].tolist(), "tokens": int(counts.sum())}
 
 
 def learn_vocabulary(text: CleanText, language: str, labeller: Labeller, recall: float) -> LearntVocabulary:

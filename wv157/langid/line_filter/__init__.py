@@ -1,6 +1,6 @@
 """Gives each line a language, and a reason if it is dropped. docs/language-id.md explains each reason."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -16,6 +16,7 @@ from wv157.langid.labelling import Labelled, Labeller
 from wv157.langid.line_filter.candidates import DOUBTFUL_FIT, SURE_SCORE, Candidates, Choice
 from wv157.langid.line_filter.page_evidence import page_evidence
 from wv157.langid.line_filter.rule_text import describe_rule
+from wv157.langid.line_filter.web_candidates import WebCandidates
 from wv157.langid.line_filter.words import WordMatcher, grouped
 from wv157.langid.profile import Profile, Rule
 
@@ -51,7 +52,10 @@ class Verdicts:
 
 
 class LineFilter:
-    """Build it once and give it large batches. With `label_short`, short lines get a language too."""
+    """Build it once and give it large batches. With `label_short`, short lines get a language too.
+
+    With `wanted`, a web profile skips the pages that can have none of those languages.
+    """
 
     def __init__(
         self,
@@ -59,6 +63,7 @@ class LineFilter:
         settings: LidSettings,
         profile: Profile | None = None,
         label_short: bool = False,
+        wanted: Collection[str] = (),
     ) -> None:
         if profile:
             profile.require_identifier(Path(model_path))
@@ -68,9 +73,13 @@ class LineFilter:
         self._score_only = not (profile or any(checks))
         self._rules = profile.rules if profile else {}
         self._vocabularies = profile.vocabularies if profile else {}
-        self.labeller = Labeller(model_path, [*self._rules, *self._vocabularies])
+        for_web = bool(profile and profile.for_web)
+        self.labeller = Labeller(model_path, [*self._rules, *self._vocabularies], fold=for_web)
         self.languages = self.labeller.languages
-        self._candidates = Candidates(self._vocabularies, self.labeller.numbers)
+        self._candidates = (WebCandidates if for_web else Candidates)(
+            self._vocabularies, self.labeller.numbers
+        )
+        self._wanted = np.isin(self.languages, list(wanted)) if wanted else None
         self._word_list = cache(WordMatcher)
         rules = [self._rules.get(code, Rule()) for code in self.languages]
         self._has_rule = np.array([code in self._rules for code in self.languages])
@@ -116,7 +125,7 @@ class LineFilter:
             low = score < np.float32(self.settings.min_score)
             return label, np.select([label == 0, low], [_CODE["no_language"], _CODE["low_score"]]), score
         batch = self.labeller.label(lines, self.settings.noise_filter)
-        choice = self._candidates.choose(batch)
+        choice = self._choose(batch, pages)
         calibrated = choice.judged & self._has_rule[choice.language]
         language = np.where(calibrated, choice.language, batch.label)
         score = batch.score.copy()
@@ -138,6 +147,12 @@ class LineFilter:
         language[unclaimed], score[unclaimed] = batch.label[unclaimed], batch.score[unclaimed]
         language[batch.noise > 0] = score[batch.noise > 0] = 0
         return language, np.where(reason > 0, reason, weak), score
+
+    def _choose(self, batch: Labelled, pages: np.ndarray) -> Choice:
+        if not isinstance(self._candidates, WebCandidates):
+            return self._candidates.choose(batch)
+        pages = pages if self.settings.page_evidence else np.arange(len(pages))
+        return self._candidates.choose(batch, pages, self._wanted)
 
     def _firm_reasons(
         self, batch: Labelled, choice: Choice, language: np.ndarray, calibrated: np.ndarray

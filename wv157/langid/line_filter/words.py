@@ -1,18 +1,22 @@
 """Counts a line's words, scores them by a language's vocabulary, and looks them up in a word list."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from wv157.langid.characters import buffers, splitter, to_arrow
 from wv157.langid.labelling import Labelled
-from wv157.langid.profile import LearntVocabulary
+from wv157.langid.profile import LearntVocabulary, Vocabularies
+from wv157.languages import UNDETERMINED
 from wv157.native import _screen
 
 TYPICAL_WORDS = 20
+VOTING_WORDS = 1_000
+RARE_WORD_SHARE = 2e-5
 
 
 def count_words(lines: pa.LargeStringArray, language: str) -> dict[str, int]:
@@ -46,13 +50,36 @@ class WordScorer:
     """How probable each word is in one language: by its count if it is listed, else by its spelling."""
 
     def __init__(self, vocabulary: LearntVocabulary, language: str) -> None:
-        words, counts = buffers(to_arrow(vocabulary.words.split(" "))), np.array(vocabulary.counts, np.int64)
+        words = buffers(pc.split_pattern(to_arrow([vocabulary.words]), " ").flatten())
+        counts = np.array(vocabulary.counts, np.int64)
         self._kernel = _screen.Lexicon(splitter(language), words, counts, vocabulary.tokens)
 
     def measure(self, batch: Labelled, rows: np.ndarray) -> WordScores:
         found = np.empty((len(rows), 3), np.float32)
         self._kernel.measure(buffers(batch.lines), np.ascontiguousarray(batch.script), rows, found)
         return WordScores(*found.T)
+
+
+class Shortlister:
+    """Each of a line's words votes for the languages in which it is common."""
+
+    def __init__(self, vocabularies: Vocabularies, numbers: Mapping[str, int]) -> None:
+        words: list[str] = []
+        votes: list[float] = []
+        voted: list[int] = []
+        for code, vocabulary in vocabularies.items():
+            counts = np.array(vocabulary.counts[:VOTING_WORDS])
+            words += vocabulary.words.split(" ", VOTING_WORDS)[:VOTING_WORDS]
+            votes += np.log1p(counts / vocabulary.tokens / RARE_WORD_SHARE).tolist()
+            voted += [numbers[code]] * len(counts)
+        ballots = buffers(to_arrow(words)), np.array(voted, np.int32), np.array(votes, np.float32)
+        self._kernel = _screen.Shortlist(splitter(UNDETERMINED), *ballots)
+
+    def best(self, batch: Labelled, rows: np.ndarray) -> np.ndarray:
+        """The numbers of up to three languages for each row, and 0 in the empty places."""
+        found = np.empty((len(rows), 3), np.int32)
+        self._kernel.best(buffers(batch.lines), np.ascontiguousarray(batch.script), rows, found)
+        return found
 
 
 class WordMatcher:

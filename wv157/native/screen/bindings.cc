@@ -5,6 +5,7 @@
 #include "common/python.h"
 #include "lexicon.h"
 #include "noise.h"
+#include "shortlist.h"
 
 using namespace wv157;
 
@@ -110,6 +111,16 @@ NB_MODULE(_screen, m) {
              new (self) Lexicon(splitter, decoded(words), counts.data(), tokens);
            })
       .def("measure", &score_rows<Lexicon, &Lexicon::measure, float>);
+
+  nb::class_<Shortlist>(m, "Shortlist")
+      .def("__init__",
+           [](Shortlist* self, const WordSplitter& splitter, const LineBuffers& words,
+              Array<const int32_t> languages, Array<const float> votes) {
+             require(languages.size() == words.size() && votes.size() == words.size(), kUnequal);
+             for (size_t i = 0; i < words.size(); ++i) require(languages(i) > 0, "a language is unnumbered");
+             new (self) Shortlist(splitter, decoded(words), languages.data(), votes.data());
+           })
+      .def("best", &score_rows<Shortlist, &Shortlist::best, int32_t>);
 
   nb::class_<RankedWords>(m, "RankedWords")
       .def("__init__", [](RankedWords* self, const WordSplitter& splitter,

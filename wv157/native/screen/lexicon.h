@@ -16,15 +16,11 @@ class Lexicon {
   // `tokens` counts all of the trusted text, also the words that were too rare to be listed.
   Lexicon(WordSplitter splitter, const std::vector<std::u32string>& words, const int64_t* counts,
           int64_t tokens)
-      : splitter_(std::move(splitter)), spelling_(words), rough_spelling_(words, 2) {
+      : splitter_(std::move(splitter)), spelling_(words), entries_(words.size()), tokens_(tokens) {
     double unlisted = tokens;
     for (size_t i = 0; i < words.size(); ++i) unlisted -= counts[i] - kDiscount;
     log_unlisted_ = std::log(unlisted / tokens);
-    for (size_t i = 0; i < words.size(); ++i) {
-      const double spelt = std::exp(double{log_unlisted_} + spelling_.log_probability(words[i]));
-      const double log_probability = std::log((counts[i] - kDiscount) / tokens + spelt);
-      entries_[hash_of(words[i])] = {to_fixed(log_probability), to_fixed(fit(words[i], log_probability))};
-    }
+    for (size_t i = 0; i < words.size(); ++i) entries_[hash_of(words[i])].unscored_count = counts[i];
   }
 
   // Words in another script than `script` are names and quotations, and are passed over.
@@ -35,6 +31,7 @@ class Lexicon {
       // Names count for little, or the language with more trusted text would win by knowing more of them.
       const float importance = word.capitalised && sum.words ? kNameWeight : 1;
       if (const KnownWord* entry = entries_.find(word.hash)) {
+        if (entry->unscored_count) score(word.letters, *entry);
         sum.log_likelihood += importance * tempered(entry->log_probability * kLogUnit);
         sum.fit += entry->fit * kLogUnit;
         sum.words += 1;
@@ -44,7 +41,7 @@ class Lexicon {
       const float weight = word.capitalised ? kNameWeight : 1;
       sum.log_likelihood += importance * tempered(log_probability);
       // Both spelling models are surprised by a foreign letter, so it would cancel out of the fit.
-      const bool foreign_letter = !word.syllabic && !rough_spelling_.knows_letters(word.letters);
+      const bool foreign_letter = !word.syllabic && !spelling_.knows_letters(word.letters);
       sum.fit += weight * (foreign_letter ? kForeignLetterFit : fit(word.letters, log_probability));
       sum.words += weight;
     });
@@ -57,12 +54,21 @@ class Lexicon {
   static constexpr float kWorstFit = -4, kBestFit = 2, kForeignLetterFit = -8;
   static constexpr float kNameWeight = 0.2f;  // a capitalised word may be a name
   static constexpr float kRare = -8, kRareWeight = 0.5;
-  static constexpr size_t kEnoughBytes = 480;  // more of a long line adds time and no certainty
 
+  // A word is scored when it is first met, because a worker meets few words of most languages.
   struct KnownWord {
-    int16_t log_probability;
-    int16_t fit;
+    mutable float unscored_count;
+    mutable int16_t log_probability;
+    mutable int16_t fit;
   };
+
+  void score(std::u32string_view word, const KnownWord& entry) const {
+    const double spelt = std::exp(double{log_unlisted_} + spelling_.log_probability(word));
+    const double log_probability = std::log((entry.unscored_count - kDiscount) / tokens_ + spelt);
+    entry.log_probability = to_fixed(log_probability);
+    entry.fit = to_fixed(fit(word, log_probability));
+    entry.unscored_count = 0;
+  }
 
   // Whether a rare word was in the trusted text is mostly luck, so it counts for less than a common one.
   static float tempered(float log_probability) {
@@ -72,12 +78,13 @@ class Lexicon {
   // How much likelier the word is in this language than in one that only shares its letter pairs. A related
   // language's short, frequent words score low, and unseen long words score high if their spelling fits.
   float fit(std::u32string_view word, float log_probability) const {
-    return std::clamp(log_probability - rough_spelling_.log_probability(word), kWorstFit, kBestFit);
+    return std::clamp(log_probability - spelling_.log_probability(word, 2), kWorstFit, kBestFit);
   }
 
   WordSplitter splitter_;
-  SpellingModel spelling_, rough_spelling_;
+  SpellingModel spelling_;
   HashTable<KnownWord> entries_;
+  int64_t tokens_;
   float log_unlisted_;
 };
 

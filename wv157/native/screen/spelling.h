@@ -14,27 +14,16 @@ inline int16_t to_fixed(double log) { return static_cast<int16_t>(std::clamp(log
 
 class SpellingModel {
  public:
-  explicit SpellingModel(const std::vector<std::u32string>& words, int order = kOrder) : order_(order) {
-    HashTable<NgramCount> counts;
-    for (const auto& word : words) {
-      each_ngram(word, order, [&](int, uint64_t context, uint64_t ngram) {
-        const bool is_new = counts[ngram].count++ == 0;
-        NgramCount& before = counts[context];
-        ++before.followers;
-        before.kinds += is_new;
-      });
-    }
-    log_unseen_ = to_fixed(std::log(counts[kStart[0]].backoff() / kAlphabet));
-    double probability = 0;
-    for (const auto& word : words) {
-      each_ngram(word, order, [&](int n, uint64_t context, uint64_t ngram) {
-        const NgramCount &before = *counts.find(context), &own = *counts.find(ngram);
-        const double shorter = n == 1 ? 1 / kAlphabet : probability;
-        probability = (1 - before.backoff()) * own.count / before.followers + before.backoff() * shorter;
-        Ngram& entry = ngrams_[ngram];
-        if (entry.log_probability) return;
-        entry = {to_fixed(std::log(probability)), to_fixed(std::log(own.backoff()))};
-      });
+  explicit SpellingModel(const std::vector<std::u32string>& words) {
+    const std::vector<NgramCount> counts = count_ngrams(words);
+    log_unseen_ = to_fixed(std::log(counts[0].backoff() / kAlphabet));
+    ngrams_ = HashTable<Ngram>(counts.size());
+    std::vector<double> probabilities(counts.size(), 1 / kAlphabet);
+    for (size_t i = 1; i < counts.size() && counts[i].count; ++i) {
+      const NgramCount &own = counts[i], &before = counts[own.context];
+      probabilities[i] = (1 - before.backoff()) * own.count / before.followers +
+                         before.backoff() * probabilities[own.shorter];
+      ngrams_[own.hash] = {to_fixed(std::log(probabilities[i])), to_fixed(std::log(own.backoff()))};
     }
   }
 
@@ -43,12 +32,12 @@ class SpellingModel {
                        [&](char32_t letter) { return ngrams_.find(extend_hash(kStart[0], letter)); });
   }
 
-  float log_probability(std::u32string_view word) const {
+  float log_probability(std::u32string_view word, int order = kOrder) const {
     History before = kStart;
     int known = 1, total = 0;  // `known` letters of the history form an n-gram of the model
     for (size_t i = 0; i <= word.size(); ++i) {
       const History after = extended(before, i < word.size() ? word[i] : kBoundary);
-      int n = std::min(known + 1, order_);
+      int n = std::min(known + 1, order);
       const Ngram* found = nullptr;
       while (n > 0 && !(found = ngrams_.find(after[n]))) {
         if (const Ngram* context = --n ? ngrams_.find(before[n]) : nullptr) total += context->log_backoff;
@@ -77,20 +66,36 @@ class SpellingModel {
   static inline const History kStart = extended(extended({}, 0), kBoundary);
 
   struct NgramCount {
+    uint64_t hash;
+    uint32_t context = 0, shorter = 0;  // the n-gram without its last letter, and without its first
     uint32_t count = 0, followers = 0, kinds = 0;  // `kinds` counts the distinct followers
 
     double backoff() const { return followers ? kinds / double(followers + kinds) : 1; }
   };
 
-  // Calls visit(n, context, ngram) for each n-gram of the word, the shorter ones first.
-  template <typename Visit>
-  static void each_ngram(std::u32string_view word, int order, Visit&& visit) {
-    History before = kStart;
-    for (size_t i = 0; i <= word.size(); ++i) {
-      const History after = extended(before, i < word.size() ? word[i] : kBoundary);
-      for (int n = 1; n <= std::min<int>(order, i + 2); ++n) visit(n, before[n - 1], after[n]);
-      before = after;
+  // The empty n-gram comes first and the boundary second. Each n-gram comes after its shorter form.
+  static std::vector<NgramCount> count_ngrams(const std::vector<std::u32string>& words) {
+    std::vector<NgramCount> counts{{kStart[0]}, {kStart[1]}};
+    HashTable<uint32_t> numbers(2 * words.size());
+    numbers[kStart[1]] = 1;
+    for (const auto& word : words) {
+      History history = kStart;
+      std::array<uint32_t, kOrder + 1> before{0, 1}, after{};
+      for (size_t i = 0; i <= word.size(); ++i, before = after) {
+        history = extended(history, i < word.size() ? word[i] : kBoundary);
+        for (size_t n = 1; n <= std::min<size_t>(kOrder, i + 2); ++n) {
+          uint32_t& number = numbers[history[n]];
+          if (!number) {
+            number = counts.size();
+            counts.push_back({history[n], before[n - 1], after[n - 1]});
+          }
+          after[n] = number;
+          ++counts[before[n - 1]].followers;
+          counts[before[n - 1]].kinds += counts[number].count++ == 0;
+        }
+      }
     }
+    return counts;
   }
 
   struct Ngram {
@@ -98,7 +103,6 @@ class SpellingModel {
     int16_t log_backoff;  // paid when this n-gram was never followed by the next letter
   };
 
-  int order_;
   HashTable<Ngram> ngrams_;
   int16_t log_unseen_ = 0;
 };

@@ -7,6 +7,8 @@
 
 namespace wv157 {
 
+constexpr size_t kEnoughBytes = 480;  // more of a long line adds time and no certainty
+
 struct Word {
   std::u32string_view letters;
   uint64_t hash;
@@ -85,6 +87,12 @@ class WordSplitter {
 template <typename Value>
 class HashTable {
  public:
+  explicit HashTable(size_t expected = 0) {
+    size_t slots = 16;
+    while (slots <= 2 * expected) slots *= 2;
+    slots_.resize(slots);
+  }
+
   const Value* find(uint64_t hash) const {
     const KeyedValue& slot = slots_[locate(key_of(hash))];
     return slot.key ? &slot.value : nullptr;
@@ -120,7 +128,7 @@ class HashTable {
     }
   }
 
-  std::vector<KeyedValue> slots_ = std::vector<KeyedValue>(16);
+  std::vector<KeyedValue> slots_;
   size_t size_ = 0;
 };
 

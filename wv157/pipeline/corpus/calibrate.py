@@ -1,4 +1,4 @@
-"""A run's own Wikipedias and declared text give the profile that filters its other inputs."""
+"""A run's Wikipedias and declared text, with the base text, give the profile for its other inputs."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ def remembered_profile(run: Run, recipe: FilterRecipe, trusted: Sequence[Unit]) 
 
     A profile of more languages serves too, so that asking for fewer reads nothing again.
     """
-    basis, now = redo.profile_basis(run.settings, recipe.model_digest), _digests(trusted)
+    basis, now = _basis(run, recipe), _digests(trusted)
     for choice in () if run.settings.refresh else run.store.record.resolved.profiles:
         if choice.basis == basis and {*now} <= {*choice.languages} and has_profile(run.folder, choice.digest):
             profile = load_profile(run.folder.url(layout.profile(choice.digest)), run.storage)
@@ -50,11 +50,14 @@ def calibrated(
         return recipe.with_profile(earlier.profile)
     parts, files = trusted_parts(trusted), background_files(others)
     shipped, extractor = recipe.ship(run.cluster), extractor_for(run, ())
+    # Read here, because the workers may not see the file.
+    base = run.cluster.share(recipe.base_text.read(run.storage) if recipe.base_text else {})
 
     def make_profile(_: object) -> tuple[Profile, bool]:
         background = background_lines(files, shipped.settings, extractor)
         lines = trusted_lines(parts, extractor.storage)
-        return calibrate(shipped.model.path, lines, shipped.settings, background), bool(background)
+        profile = calibrate(shipped.model.path, lines, shipped.settings, background, base=base.value)
+        return profile, bool(background)
 
     ((profile, saw_background),) = run.cluster.map("Calibrating", make_profile, [None])
     if earlier and retried.isdisjoint(profile.languages):
@@ -62,9 +65,14 @@ def calibrated(
         earlier.choice.trusted |= {code: earlier.changed[code] for code in retried}
     elif saw_background or not run.settings.sources.has_unlabelled_text:
         # Else an outage may have hidden the crawl, and the next run tries again.
-        _remember(run, redo.profile_basis(run.settings, recipe.model_digest), profile, _digests(units))
+        _remember(run, _basis(run, recipe), profile, _digests(units))
     run.store.save_folder()
     return recipe.with_profile(profile)
+
+
+def _basis(run: Run, recipe: FilterRecipe) -> Basis:
+    base: Basis = {"trusted": recipe.base_text.identity} if recipe.base_text else {}
+    return redo.profile_basis(run.settings, recipe.model_digest) | base
 
 
 def _remember(run: Run, basis: Basis, profile: Profile, trusted: dict[str, str]) -> None:

@@ -33,6 +33,8 @@ class FilterRecipe:
     base_text: BaseText | None = None
     base: Profile | None = None
     """What `base_text` alone gives. It filters the web if the run has no trusted text of its own."""
+    wanted: tuple[str, ...] = ()
+    """The only languages whose lines need a full verdict; all, if it is empty."""
 
     @classmethod
     def fetch(cls, settings: LidSettings, storage: Storage, progress: Progress) -> Self:
@@ -46,9 +48,14 @@ class FilterRecipe:
 
     def with_base(self, asked: Collection[str], storage: Storage, progress: Progress) -> Self:
         assert self.model
-        text = BaseText.locate(self.settings, storage, progress)
-        base = text.profile(self.model, self.settings, asked, storage, progress) if text else None
+        text = BaseText.locate(self.settings, asked, storage, progress)
+        base = text.profile(self.model, self.settings, storage, progress) if text else None
         return replace(self, base_text=text, base=base)
+
+    @property
+    def needs_background(self) -> bool:
+        """Trusted text in only a few languages is fit for a crawl once the crawl has shown their cousins."""
+        return bool(self.base and not self.base.for_web)
 
     @property
     def languages(self) -> set[str]:
@@ -64,20 +71,21 @@ class FilterRecipe:
         assert self.model and self.model_digest
         model = cluster.ship(self.model, self.model_digest)
         digests = (self.model_digest, self.profile_digest)
-        return ShippedFilter(digests, self.settings, model, cluster.share(self.profile))
+        return ShippedFilter(digests, self.settings, self.wanted, model, cluster.share(self.profile))
 
 
 @dataclass(frozen=True)
 class ShippedFilter:
     digests: tuple[str, str | None]
     settings: LidSettings
+    wanted: tuple[str, ...]
     model: Shipped
     profile: Shared[Profile | None] = field(compare=False)
 
 
 @lru_cache(maxsize=1)
 def open_filter(shipped: ShippedFilter) -> LineFilter:
-    return LineFilter(shipped.model.path, shipped.settings, shipped.profile.value)
+    return LineFilter(shipped.model.path, shipped.settings, shipped.profile.value, wanted=shipped.wanted)
 
 
 def folder_digest(folder: str, storage: Storage) -> str:

@@ -84,7 +84,7 @@ def find_inputs(
     asked = settings.lang or [language.code for language in languages.table().values() if language.published]
     named = {unit.language for unit in units if unit.language}
     identifies = sources.harvest or not all(unit.language for unit in units)
-    if identifies and lid.self_calibrates:
+    if identifies:
         recipe = recipe.with_base({*settings.lang, *named}, storage, progress)
     _check_languages(settings, recipe, named.union(asked if sources.wikipedia else ()), identifies)
     dumps = _find_dumps(settings, asked, resolved, storage, lacking) if sources.wikipedia else []

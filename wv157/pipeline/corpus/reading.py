@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from pydantic import BaseModel
@@ -61,21 +61,25 @@ def read_units(
     """`wv157 plan` does the same, on a sample."""
     by_kind = _by_kind(units)
     trusted = [extract(run, kind, by_kind[kind], recipe) for kind in TRUSTED_KINDS if by_kind[kind]]
+    named: list[tuple[Unit, str]] = []
     if calibrates(run, units):
-        named = [(unit, part.url) for kind in trusted for unit, part in kind.parts if unit.language]
+        named += [(unit, part.url) for kind in trusted for unit, part in kind.parts if unit.language]
         if by_kind["fineweb"]:
             # One that failed is left out, so that the next run calibrates again.
             read = extract(run, "fineweb_sample", fineweb_samples(by_kind["fineweb"]), recipe)
             named += [(unit, part.url) for unit, part in read.parts if read.store.is_done(unit)]
+    if named or recipe.needs_background:
         background = [unit for kind in IDENTIFIED_KINDS for unit in by_kind[kind]]
-        if named:
-            recipe = calibrated(run, recipe, named, background + (harvest.background() if harvest else []))
-    if recipe.base and not recipe.profile:
+        recipe = calibrated(run, recipe, named, background + (harvest.background() if harvest else []))
+    elif recipe.base:
         recipe = recipe.with_profile(recipe.base)
+    # The user's own text is judged in full, since they are shown all that it lost.
+    for_crawl = replace(recipe, wanted=tuple(run.settings.lang))
     if harvest:
-        by_kind["pages"] += harvest.gather(recipe)
+        by_kind["pages"] += harvest.gather(for_crawl)
     kinds = [kind for kind in (*IDENTIFIED_KINDS, "fineweb") if by_kind[kind]]
-    return Reading(trusted + [extract(run, kind, by_kind[kind], recipe) for kind in kinds], recipe)
+    others = [extract(run, kind, by_kind[kind], for_crawl if kind == "pages" else recipe) for kind in kinds]
+    return Reading(trusted + others, recipe)
 
 
 def calibrates(run: Run, units: Sequence[Unit]) -> bool:
@@ -84,8 +88,8 @@ def calibrates(run: Run, units: Sequence[Unit]) -> bool:
 
 
 def forecast_reading(run: Run, units: Sequence[Unit], recipe: FilterRecipe) -> Iterator[str]:
-    identifying: FilterRecipe | None = recipe
-    if calibrates(run, units):
+    identifying: FilterRecipe | None = recipe.with_profile(recipe.base) if recipe.base else recipe
+    if calibrates(run, units) or recipe.needs_background:
         trusted = [unit for unit in units if unit.language and unit.source != "fineweb"]
         trusted += fineweb_samples([unit for unit in units if unit.source == "fineweb"])
         earlier = remembered_profile(run, recipe, trusted)

@@ -1,0 +1,105 @@
+"""Chooses among the candidates of a web profile, which has most of the web's languages.
+
+A label such as `en` then has a hundred candidates, so a line's common words first pick a few of them.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from wv157.langid.characters import script_names
+from wv157.langid.labelling import Labelled
+from wv157.langid.line_filter.candidates import (
+    RARE_ROUTE,
+    SCORE_HEADROOM,
+    UNOPPOSED_FIT,
+    UNSEEN_SHARE,
+    UNSURE_SCORE,
+    Candidates,
+    Choice,
+)
+from wv157.langid.line_filter.words import Shortlister, grouped
+from wv157.langid.profile import Route, Vocabularies
+
+# The web strays far from trusted text in subject and spelling, and few of its lines are in a language that
+# the profile lacks. So a line may fit worse if its language beat the label's, or as the label's score rises.
+RIVAL_SLACK, SLACK_PER_SCORE = 1.4, 0.6
+# A page's other lines add up to this much to the log-likelihood of the language that they are in.
+PAGE_WEIGHT = 15
+_UNSEEN = Route(share=UNSEEN_SHARE, top_score=UNSURE_SCORE - SCORE_HEADROOM)
+
+
+class WebCandidates(Candidates):
+    def __init__(self, vocabularies: Vocabularies, numbers: Mapping[str, int]) -> None:
+        super().__init__(vocabularies, numbers)
+        self._codes, size = list(numbers), len(numbers)
+        self._shortlister = Shortlister(vocabularies, numbers)
+        self._writes = np.zeros((size, len(script_names())), bool)
+        self._trusted = np.full(size, np.inf)
+        # By label and candidate. The limits are the highest score at which the candidate may take a line.
+        self._priors, self._opposed_limit, self._unopposed_limit = np.zeros((3, size, size), np.float32)
+        for code, vocabulary in vocabularies.items():
+            number = numbers[code]
+            self._writes[number] = self._scripts[code]
+            self._trusted[number] = vocabulary.trusted_score or np.inf
+            self._priors[:, number] = self._prior(code, _UNSEEN)
+            self._opposed_limit[:, number] = self._unopposed_limit[:, number] = UNSURE_SCORE
+            for label in vocabulary.routes.keys() & numbers.keys():
+                route, place = vocabulary.routes[label], (numbers[label], number)
+                self._priors[place] = self._prior(code, route)
+                self._opposed_limit[place] = max(route.top_score + SCORE_HEADROOM, UNSURE_SCORE)
+                # A language without trusted text keeps its label's confident lines, unless they are
+                # often the candidate's.
+                if route.share >= RARE_ROUTE:
+                    self._unopposed_limit[place] = max(route.top_score, UNSURE_SCORE)
+
+    def choose(
+        self, batch: Labelled, pages: np.ndarray | None = None, wanted: np.ndarray | None = None
+    ) -> Choice:
+        """With `wanted`, a mask of languages, the pages that can have none of them are left unjudged."""
+        size = len(batch.label)
+        choice = Choice(batch.label.copy(), np.zeros(size, bool), np.zeros(size), np.full(size, np.inf))
+        rows = np.flatnonzero((batch.noise == 0) & (batch.score < self._trusted[batch.label]))
+        entrants = self._entrants(batch, rows)
+        if pages is not None and wanted is not None:
+            hopeful = wanted[batch.label]
+            hopeful[rows] |= wanted[entrants].any(axis=1)
+            needed = np.isin(pages[rows], pages[hopeful])
+            rows, entrants = rows[needed], entrants[needed]
+        evidence, misfit = self._measure_all(batch, rows, entrants)
+        scored = np.isfinite(evidence).any(axis=1)
+        rows, entrants, evidence, misfit = rows[scored], entrants[scored], evidence[scored], misfit[scored]
+        each = np.arange(len(rows))
+        if pages is not None:
+            choice.language[rows] = entrants[each, evidence.argmax(axis=1)]
+            evidence += PAGE_WEIGHT * _page_shares(pages, choice.language, rows, entrants)
+        winner, ranked = evidence.argmax(axis=1), np.sort(evidence, axis=1)
+        choice.language[rows], choice.judged[rows] = entrants[each, winner], True
+        slack = np.where(winner == 0, 1 + SLACK_PER_SCORE * batch.score[rows], RIVAL_SLACK)
+        choice.misfit[rows], choice.margin[rows] = misfit[each, winner] / slack, ranked[:, -1] - ranked[:, -2]
+        return choice
+
+    def _entrants(self, batch: Labelled, rows: np.ndarray) -> np.ndarray:
+        """For each row, the label's own language and then its rivals. 0 marks an empty place."""
+        label, script = batch.label[rows, None], batch.script[rows, None]
+        rivals, opposed = self._shortlister.best(batch, rows), self._writes[label, script]
+        limit = np.where(opposed, self._opposed_limit[label, rivals], self._unopposed_limit[label, rivals])
+        allowed = (rivals != label) & self._writes[rivals, script] & (batch.score[rows, None] <= limit)
+        return np.hstack([label * opposed, rivals * allowed])
+
+    def _measure_all(self, batch: Labelled, rows: np.ndarray, entrants: np.ndarray) -> tuple[np.ndarray, ...]:
+        evidence, misfit = np.full(entrants.shape, -np.inf), np.zeros(entrants.shape)
+        for number, cells in grouped(entrants.ravel(), np.flatnonzero(entrants)):
+            found = self.measure(self._codes[number], batch, rows[cells // entrants.shape[1]])
+            evidence.flat[cells], misfit.flat[cells] = found
+        # With nothing to compare with, a rival must fit well.
+        evidence[(entrants[:, :1] == 0) & (misfit > UNOPPOSED_FIT)] = -np.inf
+        return evidence + self._priors[batch.label[rows, None], entrants], misfit
+
+
+def _page_shares(pages: np.ndarray, language: np.ndarray, rows: np.ndarray, asked: np.ndarray) -> np.ndarray:
+    """The share of each row's fellow lines that are in each of the languages `asked` about."""
+    _, page, page_size = np.unique(pages, return_inverse=True, return_counts=True)
+    keys, sought = np.sort(page << 32 | language), page[rows, None] << 32 | asked
+    alike = np.searchsorted(keys, sought, "right") - np.searchsorted(keys, sought)
+    return (alike - (asked == language[rows, None])) / page_size[page[rows], None]
