@@ -154,7 +154,7 @@ def test_a_profile_survives_its_file_and_pickling(profile, tmp_path):
 @pytest.mark.parametrize(
     ("change", "error", "message"),
     [
-        (lambda text: text.replace('"format":1', '"format":2'), ConfigError, "newer"),
+        (lambda text: text.replace('"format":1', '"format":3'), ConfigError, "newer"),
         (lambda text: text[: len(text) // 2], InputError, "not JSON"),
         (lambda text: text.replace('"counts":[', '"counts":[1,'), InputError, "do not agree"),
         (lambda text: json.dumps([text[:5]]), InputError, "profile.json"),
