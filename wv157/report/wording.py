@@ -45,7 +45,7 @@ REASONS = {
 }
 CLEANING = {
     "near_duplicates": ("near-copies and formulas dropped", "near-copies kept"),
-    "unnatural_filter": ("lists, notices and spam dropped", "lists, notices and spam kept"),
+    "unnatural_filter": ("lists, notices and spam dropped from web pages", "lists, notices and spam kept"),
     "replace_personal": (
         "e-mail addresses, phone numbers and IP addresses replaced, except in declared text",
         "personal data not replaced",

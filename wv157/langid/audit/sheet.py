@@ -85,16 +85,17 @@ def _marked_rows(data: bytes, name: str) -> Iterator[tuple[str, str, int | None,
             mark = re.sub(r"^([01])[.,]0+$", r"\1", mark.removesuffix("."))
             if mark not in _MARKS:
                 raise InputError(f"{place}: {mark[:30]!r} is not a mark; use y, n or ?")
+            try:
+                language = languages.resolve(language)
+            except ConfigError as error:
+                raise InputError(f"{place}: {error}") from None
             source, size = row.get("source", "").lower(), _SIZE.fullmatch(row.get("source size", ""))
             if has_sizes and not (source and size):
                 raise InputError(
                     f"{place}: its 'source' or 'source size' is lost or changed, and the sources cannot be "
                     "weighed without them; copy them from the sheet as it was written"
                 )
-            try:
-                yield languages.resolve(language), source, int(size[1]) if size else None, _MARKS[mark]
-            except ConfigError as error:
-                raise InputError(f"{place}: {error}") from None
+            yield language, source, int(size[1]) if size else None, _MARKS[mark]
     except csv.Error as error:
         raise InputError(f"{name}, line {start + 1 + rows.line_num}: {error}") from None
 
