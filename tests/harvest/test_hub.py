@@ -139,7 +139,7 @@ def test_all_sources_mix_in_one_corpus(wv157, site, out, tmp_path, lid176):
     (tmp_path / "run.toml").write_text("[sources]\nrequests_per_second = 500\n")
     flags = [f"--{name.replace('_', '-')}={url}" for name, url in site.sources.items()]
     flags += ["--harvest", "--crawl=latest", "--fineweb", "--wikipedia", f"--text=br={tmp_path / 'book.txt'}"]
-    flags += ["--lang=br", "--until=corpus", "--no-known-sets", "--master=local[1]"]
+    flags += ["--lang=br", "--until=corpus", "--no-known-sets", "--master=local[1]", "--no-near-duplicates"]
     wv157("run", "--config", tmp_path / "run.toml", "--out", out, "--lid-model", lid176, *flags)
     stats, rows = RunStats.model_validate_json((out / "stats.json").read_text()), corpus(out)
     assert_accounted(stats, rows)
@@ -155,6 +155,7 @@ def test_all_sources_mix_in_one_corpus(wv157, site, out, tmp_path, lid176):
 def test_a_plan_compares_the_sources_of_a_language(site, out, lid176):
     def plan(**sources):
         tables = {"lid": {"lid_model": str(lid176)}, "sources": site.sources | sources}
+        tables["clean"] = {"near_duplicates": False}
         return make_plan(RunSettings.checked({"out": str(out), "lang": "br", "until": "corpus", **tables}))
 
     compared = plan(requests_per_second=500)

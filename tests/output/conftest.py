@@ -34,6 +34,7 @@ def run(out, lid176, monkeypatch, caplog, trained):
     monkeypatch.setattr(pipeline, "Cluster", NoSpark)
     caplog.set_level(logging.INFO, "wv157")
     usual = {"out": out, "lid_model": lid176, "dim": 8, "bucket": 500, "epoch": 1, "thread": 1, **QUICK}
+    usual["near_duplicates"] = False  # The made-up web has only eight clauses in each language.
 
     def run(**settings):
         caplog.clear()

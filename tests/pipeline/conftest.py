@@ -21,6 +21,7 @@ def tables(tmp_path, lid176):
         "out": str(tmp_path / "out"),
         "until": "corpus",
         "lid": {"lid_model": str(lid176)},
+        "clean": {"near_duplicates": False},  # The made-up web has only eight clauses in each language.
         "corpus": {"partitions": 2},
         "train": {"dim": 8, "epoch": 1, "thread": 1},
         "evaluation": {"known_sets": False},

@@ -45,6 +45,16 @@ def test_the_corpus_is_the_same_whatever_the_partitions_shards_and_hops(run, tmp
     assert funnels(many) == funnels(one)
 
 
+def test_near_duplicates_are_the_same_in_one_task_and_across_tasks(run, tmp_path, monkeypatch):
+    given = {"sources": {"wet": write_crawl(tmp_path / "wet", range(5))}, "clean": {"near_duplicates": True}}
+    one = run(**given, out=str(tmp_path / "one"))
+    monkeypatch.setattr(deduplicate, "ONE_HOP_PARTITIONS", 2)
+    many = run(**given, corpus={"partitions": 3, "shard_megabytes": 0.005})
+    assert funnels(one)["en"]["wet"].dropped["near_duplicate"] > 100
+    assert corpus(tmp_path / "out") == corpus(tmp_path / "one")
+    assert funnels(many) == funnels(one)
+
+
 def test_a_rerun_reads_only_what_is_new_and_deduplicates_across_everything(run, tmp_path):
     sources = {"wet": write_crawl(tmp_path / "wet", range(2))}
     wide = run(sources=sources)

@@ -13,7 +13,7 @@ from wv157.plan.projection import make_plan
 @pytest.mark.spark
 def test_a_tenth_of_the_files_projects_the_tokens_after_deduplication(run, lid176, tmp_path):
     wet = write_crawl(tmp_path / "wet", range(20), languages=["en", "cy"])
-    flags = ["--wet", wet, "--lid-model", str(lid176), "--dim", "8"]
+    flags = ["--wet", wet, "--lid-model", str(lid176), "--dim", "8", "--no-near-duplicates"]
     plan = json.loads(CliRunner().invoke(command, [*flags, "--json"], catch_exceptions=False).stdout)
     assert (plan["sampled_files"], plan["files"]) == (2, 20)
     assert all(plan["core_hours"][stage] > 0 for stage in ("corpus", "tokens", "vectors"))

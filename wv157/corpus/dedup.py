@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -10,14 +10,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wv157.corpus.parts import SCHEMA
+from wv157.corpus.parts import SCHEMA, SOURCES
 
 # A middling language still gets a few shards, so that the later stages can use several cores on it.
 SMALL_SHARD_BYTES = 8 << 20
 MOST_SMALL_SHARDS = 16
 
 _CARRIED = [field for field in SCHEMA if field.name not in ("language", "reason")]
-SHARDED = pa.schema([*_CARRIED, ("input", pa.int32()), ("shard", pa.int32())])
+SHARDED = pa.schema([*_CARRIED, ("input", pa.int32()), ("shard", pa.int32()), ("own", pa.bool_())])
+"""`own` marks a line that the user gave, whichever source's copy of it wins."""
+_TEXT = SOURCES.index("text")
 _SAME_LINE = ("shard", "hash_high", "hash_low")
 _WINNER_FIRST = [
     *((column, "ascending") for column in (*_SAME_LINE, "source", "url")),
@@ -43,6 +45,17 @@ class Sharding:
         index = int(self.language_numbers(np.array(shard)))
         return self.languages[index], shard - int(self.firsts[index])
 
+    def shards(self, code: str) -> list[int]:
+        index = self.languages.index(code)
+        return [*range(self.firsts[index], self.firsts[index] + self.counts[index])]
+
+    def groups(self, whole: Collection[str]) -> list[list[int]]:
+        """Each shard alone, but those of a `whole` language together."""
+        together = [self.shards(code) for code in self.languages if code in whole]
+        return together + [
+            [shard] for code in self.languages if code not in whole for shard in self.shards(code)
+        ]
+
     def language_numbers(self, shards: np.ndarray) -> np.ndarray:
         """Indexes into `languages`."""
         return np.searchsorted(self.firsts, shards, side="right") - 1
@@ -53,6 +66,7 @@ class Sharding:
         within = lines["hash_low"].to_numpy() % self.counts[language].astype(np.uint64)
         shard = self.firsts[language] + within.astype(np.int64)
         added = [np.full(len(shard), input_number, np.int32), shard.astype(np.int32)]
+        added.append(lines["source"].to_numpy() == _TEXT)
         return pa.table([*(lines[field.name] for field in _CARRIED), *added], SHARDED)
 
 
@@ -73,7 +87,9 @@ class Block:
         return self
 
     def lines(self) -> pa.Table:
-        return pa.Table.from_batches(pa.ipc.read_record_batch(table, SHARDED) for table in self.tables)
+        return pa.Table.from_batches(
+            (pa.ipc.read_record_batch(table, SHARDED) for table in self.tables), SHARDED
+        )
 
 
 def winners(lines: pa.Table, sharding: Sharding, duplicates: Duplicates) -> np.ndarray:
@@ -93,6 +109,21 @@ def winners(lines: pa.Table, sharding: Sharding, duplicates: Duplicates) -> np.n
         language, input_number = divmod(int(code), 1 << 32)
         duplicates[sharding.languages[language], input_number] += int(count)
     return order[~repeats]
+
+
+def with_own_marked(lines: pa.Table) -> pa.Table:
+    """Before `winners`: the copies that outrank a user's line take over its mark."""
+    own, outranks = lines["own"].to_numpy(), lines["source"].to_numpy() < _TEXT
+    if not (own.any() and outranks.any()):
+        return lines
+    keys = lines["hash_high"].to_numpy() + lines["shard"].to_numpy().astype(np.uint64)
+    marked = pc.or_(pc.is_in(keys, pa.array(keys[own])), own)
+    return lines.set_column(lines.schema.get_field_index("own"), SHARDED.field("own"), marked)
+
+
+def by_table(values: np.ndarray, tables: Iterable[pa.Table]) -> list[np.ndarray]:
+    """`values` has one for each row of the tables together."""
+    return np.split(values, np.cumsum([*map(len, tables)])[:-1])
 
 
 def split_rows(lines: pa.Table, rows: np.ndarray, keys: np.ndarray) -> Iterator[tuple[int, pa.Table]]:

@@ -63,6 +63,7 @@ class CorpusSummary(BaseModel):
     dropped: dict[str, Counter[str]] = {}
     """By input and reason: the lines that passed the filters, and were dropped later."""
     bytes: int = 0
+    near_duplicate_bytes: int = 0
     shards: int = 0
     text_digest: int = 0
     """Changes when the set of lines does."""
@@ -75,13 +76,14 @@ class CorpusSummary(BaseModel):
     sketch: list[int] = []
     """The lowest hashes of its lines: a random sample of them."""
     survivors: int = 0
-    """How many of the earlier corpus's `sketch` are in this one."""
+    """How many of the earlier corpus's `sketch` are in this one, or went from it as near-duplicates."""
 
     def add(self, other: Self) -> None:
         self.kept.update(other.kept)
         for key, reasons in other.dropped.items():
             self.dropped.setdefault(key, Counter()).update(reasons)
         self.bytes += other.bytes
+        self.near_duplicate_bytes += other.near_duplicate_bytes
         self.shards += other.shards
         self.text_digest ^= other.text_digest
         self.digest ^= other.digest

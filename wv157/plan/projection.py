@@ -13,7 +13,9 @@ import pyarrow.compute as pc
 from pydantic import BaseModel, Field
 
 from wv157.config.run import RunSettings
-from wv157.corpus.dedup import Sharding, scatter, split_rows, winners
+from wv157.corpus.dedup import Sharding, by_table, scatter, split_rows, winners
+from wv157.corpus.near.exchange import SHUFFLED_BYTES_PER_LINE
+from wv157.corpus.near.rule import near_duplicates
 from wv157.corpus.parts import passed_lines, read_rows, read_tally
 from wv157.corpus.shards import summarize, write_lines
 from wv157.corpus.tally import InputTally
@@ -174,7 +176,22 @@ class _Planner:
         pooled = _repeat_counts(repeats, [lines])
         for code, tables in by_language.items():
             grown = growth.of(_repeat_counts(repeats, tables), pooled)
-            yield from ((code, table, grown) for table in tables)
+            if self.settings.clean.near_duplicates:
+                tables = self._thin(code, tables, grown, volumes[code] * scale)
+            yield from ((code, table, grown) for table in tables if table.num_rows)
+
+    def _thin(self, code: str, shards: list[pa.Table], scale: float, volume: float) -> list[pa.Table]:
+        """Without the near-duplicates that the sample shows. It misses those whose original it lacks."""
+        lines = pa.concat_tables(shards)
+        if pc.all(lines["own"]).as_py():
+            return shards
+        with self._timed("corpus", scale):
+            gone = near_duplicates(lines, code)
+        if volume > self.settings.corpus.shard_bytes:
+            shuffled = SHUFFLED_BYTES_PER_LINE * lines.num_rows * scale
+            self.plan.bytes["shuffle"] += shuffled
+            self.plan.core_hours["corpus"] += SHUFFLE_SECONDS_PER_BYTE * shuffled / 3600
+        return [table.filter(~own) for table, own in zip(shards, by_table(gone, shards), strict=True)]
 
     def _add_shard(self, code: str, lines: pa.Table, scale: float) -> float:
         """Returns the words that it stands for."""

@@ -12,7 +12,8 @@ from wv157.output import layout
 from wv157.output.folder import Folder
 from wv157.output.records import CorpusStep, Stamp
 from wv157.pipeline.context import Run
-from wv157.pipeline.corpus.deduplicate import Piece, write_dropped
+from wv157.pipeline.corpus.deduplicate import Piece
+from wv157.pipeline.corpus.deduplicate.writing import write_dropped
 
 
 def write_filtered_lines(

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection, Mapping
 
+from wv157.corpus import near
 from wv157.corpus.accounts import Ledger, by_file
 from wv157.corpus.tally import InputTally
 from wv157.languages import UNDETERMINED
@@ -17,7 +18,7 @@ from wv157.stats import LineCounts
 
 LEAST_SHARE_KEPT = 0.5
 NOTABLE_LOSS = 0.1
-_NO_LOSS = ("duplicate", "other_language")
+_NO_LOSS = ("duplicate", near.REASON, "other_language")
 _MEND = "One of its inputs could not be read: mend it, or leave it out"
 _PRUNE = "Give the earlier inputs too, or give it up with --prune, which acts on all that --lang allows"
 
@@ -37,17 +38,21 @@ def decline_shrunken(
         if not record.corpus or not (record.has_text or record.model) or new is record.corpus.summary:
             continue
         old, lacking = record.corpus.summary, _lacking_inputs(record.corpus, names, run.settings.refresh)
-        sizes, lost_lines = f"{size(old.bytes)} to {size(new.bytes)}", new.survivors < len(old.sketch)
+        before, after = old.bytes, new.bytes
+        if record.corpus.basis.get(near.BASIS_KEY) != bases[code].get(near.BASIS_KEY):
+            # Like with like: a change of this rule is no loss, and must hide none.
+            before, after = before + old.near_duplicate_bytes, after + new.near_duplicate_bytes
+        sizes, lost_lines = f"{size(before)} to {size(after)}", new.survivors < len(old.sketch)
         loss = ""
-        if new.bytes < LEAST_SHARE_KEPT * old.bytes or not new.bytes:
+        if after < LEAST_SHARE_KEPT * before or not after:
             loss = f"this run would cut its corpus to under half ({sizes})"
         elif lacking and new.survivors < LEAST_SHARE_KEPT * len(old.sketch):
             loss = f"{lacking}, so under half of its text would stay"
         if loss and (code in at_fault or not (yields and run.settings.prune)):
             declined[code] = f"{loss}. {_MEND if code in at_fault else _PRUNE}"
-        elif new.bytes > old.bytes and lacking and lost_lines:
+        elif after > before and lacking and lost_lines:
             grown[f"{code} ({sizes})"] = lacking
-        elif new.bytes < old.bytes or (lacking and lost_lines):
+        elif after < before or (lacking and lost_lines):
             reduced[f"{code} ({sizes})"] = lacking or "less was kept"
         if record.declined_corpus != (note := (bases[code], new) if code in declined else None):
             record.declined_corpus = note

@@ -4,20 +4,32 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wv157.corpus import near
 from wv157.corpus.accounts import Ledger, top_domains
-from wv157.corpus.dedup import SHARDED, Block, Duplicates, Sharding, scatter, split_rows, winners
+from wv157.corpus.dedup import (
+    SHARDED,
+    Block,
+    Duplicates,
+    Sharding,
+    scatter,
+    split_rows,
+    winners,
+    with_own_marked,
+)
+from wv157.corpus.near.rule import near_duplicates
 from wv157.corpus.parts import passed_lines, read_rows
-from wv157.corpus.shards import DROPPED_SCHEMA, samples_of, summarize, write_lines
-from wv157.output import layout
 from wv157.output.folder import Folder
-from wv157.output.records import CorpusStep, CorpusSummary, Stamp
+from wv157.output.records import CorpusStep, CorpusSummary
 from wv157.pipeline.context import Run
+from wv157.pipeline.corpus.deduplicate.spread import hold, write_without_near_duplicates
+from wv157.pipeline.corpus.deduplicate.writing import ShardWriter, Written
 from wv157.pipeline.corpus.extract import TRUSTED_KINDS, kind_of
 from wv157.pipeline.corpus.verify import VerifierFiles
 from wv157.spark.cluster import ShuffleStep
@@ -26,7 +38,6 @@ from wv157.storage import Storage
 # Past this many partitions, every task sending to every partition would make billions of tiny blocks.
 ONE_HOP_PARTITIONS = 1024
 Sent = tuple[tuple[int], Block]
-Written = tuple[str, CorpusSummary, dict[str, Stamp]]
 
 
 class Piece(NamedTuple):
@@ -71,61 +82,66 @@ def deduplicate(
     needed = {key for code in volumes for key, lines in ledger.by_language[code].items() if lines.passed}
     pieces = [piece for piece in pieces if keys[piece.input] in needed]
     sharding = Sharding(volumes, task_bytes)
+    thinned = {code for code in volumes if steps[code].basis.get(near.BASIS_KEY)}
+    # The verifier is slow, so it needs a language's shards in as many tasks as it can get.
+    slow = {
+        code for code in thinned if verifier and code in verifier.languages and len(sharding.shards(code)) > 1
+    }
+    whole = {code for code in thinned - slow if volumes[code] <= task_bytes}
     readers = run.tasks(pieces, [piece.size for piece in pieces], task_bytes)
-    writers = run.tasks(range(len(sharding.sizes)), sharding.sizes.tolist(), task_bytes)
+    groups = sharding.groups(whole)
+    writers = run.tasks(groups, [sharding.sizes[shards].sum() for shards in groups], task_bytes)
     writer_of = np.zeros(len(sharding.sizes), np.int64)
-    for writer, shards in enumerate(writers):
-        writer_of[shards] = writer
-    lanes = math.isqrt(len(writers)) if len(writers) > ONE_HOP_PARTITIONS else 0
-    tasks = _ShuffleTasks(
+    for number, own in enumerate(writers):
+        writer_of[np.concatenate(own)] = number
+    lanes = _lanes(len(writers))
+    writer = ShardWriter(
         draft,
         sharding,
-        writer_of,
-        lanes,
         keys,
         np.array([kind_of(item.units[0]) in TRUSTED_KINDS for item in ledger.inputs.values()]),
         {code: found.corpus.summary.sketch for code, found in run.store.languages.items() if found.corpus},
         verifier.ship(run.cluster) if verifier else None,
         run.settings.corpus.keep_dropped,
     )
-    shared = run.cluster.share(tasks)
+    shared = run.cluster.share(_ShuffleTasks(writer, writer_of, lanes, whole, thinned - whole))
     hops: list[tuple[int, ShuffleStep]] = [(len(writers), lambda *given: shared.value.write(*given))]
     if lanes:
         hops.insert(0, (math.ceil(len(readers) / lanes) * lanes, lambda *given: shared.value.forward(*given)))
-    for code, summary, files in run.cluster.shuffle(
+    written = run.cluster.shuffle(
         "Deduplicating", readers, lambda *given: shared.value.read(*given), Block.merge, hops
-    ):
+    )
+    if held := [shard for code in sorted(thinned - whole) for shard in sharding.shards(code)]:
+        homes = run.tasks(held, sharding.sizes[held].tolist(), task_bytes, per_core=1)
+        written += write_without_near_duplicates(run.cluster, writer, homes, _lanes(len(homes)))
+    for code, summary, files in written:
         steps[code].summary.add(summary)
         steps[code].files |= files
     for code in volumes:
         steps[code].summary.domains = Counter(dict(top_domains(steps[code].summary)))
 
 
-def write_dropped(draft: Folder, code: str, task: str, lines: pa.Table) -> None:
-    with draft.storage.create(draft.url(layout.dropped_lines(code, task))) as stream:
-        write_lines(lines, stream, DROPPED_SCHEMA)
+def _lanes(tasks: int) -> int:
+    return math.isqrt(tasks) if tasks > ONE_HOP_PARTITIONS else 0
 
 
 @dataclass(frozen=True)
 class _ShuffleTasks:
-    draft: Folder
-    sharding: Sharding
+    writer: ShardWriter
     writer_of: np.ndarray
     """By shard."""
     lanes: int
-    input_keys: list[str]
-    trusted: np.ndarray
-    """By input, whether the verifier leaves its lines alone."""
-    earlier_sketches: dict[str, list[int]]
-    verifier: VerifierFiles | None
-    keep_dropped: bool
+    whole: set[str]
+    """The languages whose near-duplicates are found here, since one task gets all their lines."""
+    spread: set[str]
+    """Those whose shards are held back, for a search across tasks."""
 
     def read(self, task: int, pieces: list[Piece]) -> Iterator[Sent]:
-        sharding, lanes = self.sharding, self.lanes
+        sharding, lanes = self.writer.sharding, self.lanes
         tables = [
             sharding.assign(passed_lines(rows, sharding.languages), piece.input)
             for piece in pieces
-            for rows in piece.rows(self.draft.storage)
+            for rows in piece.rows(self.writer.draft.storage)
         ]
         targets = task // lanes * lanes + self.writer_of % lanes if lanes else self.writer_of
         lines = pa.concat_tables(tables or [SHARDED.empty_table()])
@@ -136,52 +152,39 @@ class _ShuffleTasks:
             yield from self._send(f"hop-{task:05}", block.lines(), block.duplicates, self.writer_of)
 
     def write(self, task: int, received: list[Sent]) -> Iterator[Written]:
-        unwritten = set(np.flatnonzero(self.writer_of == task).tolist())
-        for _, block in received:
-            lines = block.lines()
-            rows = self._winners(f"write-{task:05}", lines, block.duplicates)
-            for shard, table in split_rows(lines, rows, lines["shard"].to_numpy()[rows]):
-                unwritten.remove(shard)
-                yield self._write_shard(shard, table)
-            dropped: dict[str, dict[str, Counter[str]]] = defaultdict(dict)
-            for (code, number), count in block.duplicates.items():
-                dropped[code][self.input_keys[number]] = Counter(duplicate=count)
-            yield from ((code, CorpusSummary(dropped=by_input), {}) for code, by_input in dropped.items())
-        for shard in sorted(unwritten):
-            yield self._write_shard(shard, SHARDED.empty_table())
+        writer, sharding = self.writer, self.writer.sharding
+        block = received[0][1] if received else Block([])
+        lines, rows = self._winners(f"write-{task:05}", block.lines(), block.duplicates)
+        tables = dict(split_rows(lines, rows, lines["shard"].to_numpy()[rows]))
+        own = np.flatnonzero(self.writer_of == task).tolist()
+        for code, group in groupby(own, lambda shard: sharding.locate(shard)[0]):
+            shards = {shard: tables.pop(shard, SHARDED.empty_table()) for shard in group}
+            for shard, table in shards.items():
+                shards[shard], rejected = writer.verify(shard, table)
+                yield from rejected
+            if code in self.spread:
+                for shard, table in shards.items():
+                    hold(writer.draft, shard, table)
+            elif code in self.whole:
+                yield from writer.write_all(shards, near_duplicates(pa.concat_tables(shards.values()), code))
+            else:
+                yield from (writer.write(shard, table) for shard, table in shards.items())
+        dropped: dict[str, dict[str, Counter[str]]] = defaultdict(dict)
+        for (code, number), count in block.duplicates.items():
+            dropped[code][writer.input_keys[number]] = Counter(duplicate=count)
+        yield from ((code, CorpusSummary(dropped=by_input), {}) for code, by_input in dropped.items())
 
     def _send(self, task: str, lines: pa.Table, duplicates: Duplicates, to: np.ndarray) -> Iterator[Sent]:
-        rows = self._winners(task, lines, duplicates)
+        lines, rows = self._winners(task, lines, duplicates)
         return (((target,), block) for target, block in scatter(lines, rows, duplicates, to))
 
-    def _winners(self, task: str, lines: pa.Table, duplicates: Duplicates) -> np.ndarray:
-        rows = winners(lines, self.sharding, duplicates)
-        if self.keep_dropped:
+    def _winners(self, task: str, lines: pa.Table, duplicates: Duplicates) -> tuple[pa.Table, np.ndarray]:
+        sharding = self.writer.sharding
+        lines = with_own_marked(lines) if self.whole or self.spread else lines
+        rows = winners(lines, sharding, duplicates)
+        if self.writer.keep_dropped:
             losers = np.setdiff1d(np.arange(lines.num_rows), rows)
-            languages = self.sharding.language_numbers(lines["shard"].to_numpy()[losers])
+            languages = sharding.language_numbers(lines["shard"].to_numpy()[losers])
             for number, table in split_rows(lines, losers, languages):
-                self._write_dropped(self.sharding.languages[number], task, table, "duplicate")
-        return rows
-
-    def _write_shard(self, shard: int, lines: pa.Table) -> Written:
-        (code, number), rejected = self.sharding.locate(shard), lines.slice(0, 0)
-        if self.verifier:
-            lines, rejected = self.verifier.split(lines, code, self.trusted[lines["input"].to_numpy()])
-        files: dict[str, Stamp] = {}
-        with self.draft.create(layout.corpus_shard(code, number), files) as stream:
-            write_lines(lines, stream)
-        if self.keep_dropped and rejected.num_rows:
-            self._write_dropped(code, f"verifier-{number:05}", rejected, "verifier")
-        summary = summarize(lines, self.earlier_sketches.get(code, []))
-        summary.kept = self._by_input(lines)
-        summary.dropped = {key: Counter(verifier=count) for key, count in self._by_input(rejected).items()}
-        if number == 0:
-            summary.samples = samples_of(lines) + samples_of(rejected, "verifier")
-        return code, summary, files
-
-    def _write_dropped(self, code: str, task: str, lines: pa.Table, reason: str) -> None:
-        write_dropped(self.draft, code, task, lines.append_column("reason", pa.repeat(reason, len(lines))))
-
-    def _by_input(self, lines: pa.Table) -> Counter[str]:
-        counts = np.bincount(lines["input"].to_numpy())
-        return Counter({self.input_keys[number]: int(counts[number]) for number in np.flatnonzero(counts)})
+                self.writer.write_dropped(sharding.languages[number], task, table, "duplicate")
+        return lines, rows

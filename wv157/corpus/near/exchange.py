@@ -1,0 +1,87 @@
+"""The search across tasks. Each borrows the sketches that lead its keys, and then judges its own lines.
+
+A task names only its first few lines of each key, so a formula of ten million lines makes no task large.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from wv157.corpus.near.rule import Findings, judge
+from wv157.corpus.near.sketches import SKETCH
+from wv157.native import _near
+
+SHUFFLED_BYTES_PER_LINE = 16 * _near.KEYS
+Mail = dict[str, list[tuple[int, np.ndarray]]]
+"""By subject, each sender and what it sent."""
+Outbox = Iterator[tuple[int, str, np.ndarray]]
+"""The receiver, the subject and the content."""
+_NO_RANKS = np.zeros(0, np.uint64)
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """The steps, in their order. Each of the `tasks` holds some lines, and is the umpire of some keys."""
+
+    tasks: int
+    sketches_of: Callable[[int], np.ndarray]
+    """A task's own, in order of rank."""
+
+    def nominate(self, task: int, _: Mail) -> Outbox:
+        sketches, nominees = self.sketches_of(task), []
+        for column in sketches["keys"].T:
+            keys = np.ascontiguousarray(column)
+            outranked = np.bincount(_near.leaders(keys)[0], minlength=len(keys))
+            rows = (keys != 0) & (outranked < _near.LEADERS)
+            nominees.append(np.column_stack([keys[rows], sketches["rank"][rows]]))
+        pairs = np.concatenate(nominees)
+        yield from _send("nominees", pairs, (pairs[:, 0] >> np.uint64(1)) % np.uint64(self.tasks))
+
+    def elect(self, task: int, mail: Mail) -> Outbox:
+        """Ask the holder of each leader to lend it to those whose nominees it outranks."""
+        if letters := mail.get("nominees"):
+            pairs = np.concatenate([content for _, content in letters])
+            holders = np.repeat([sender for sender, _ in letters], [len(content) for _, content in letters])
+            order = np.argsort(pairs[:, 1])
+            rows, leaders = (order[found] for found in _near.leaders(pairs[order, 0]))
+            apart = holders[rows] != holders[leaders]
+            rows, leaders = rows[apart], leaders[apart]
+            loans = np.column_stack([pairs[leaders, 1], holders[rows].astype(np.uint64)])
+            yield from _send("loans", loans, holders[leaders])
+
+    def lend(self, task: int, mail: Mail) -> Outbox:
+        if "loans" in mail:
+            sketches, loans = self.sketches_of(task), _joined(mail, "loans")
+            rows = np.searchsorted(sketches["rank"], loans[:, 0])
+            borrowers, rows = np.divmod(np.unique(loans[:, 1].astype(np.int64) << 32 | rows), 1 << 32)
+            yield task, "lent", np.column_stack([sketches["rank"][rows], borrowers.astype(np.uint64)])
+            for borrower, subject, own in _send("sketches", rows, borrowers):
+                yield borrower, subject, sketches[own]
+
+    def judge(self, task: int, mail: Mail) -> Outbox:
+        """Also tell the borrowers which of the lent lines may go."""
+        found = judge(self.sketches_of(task), _joined(mail, "sketches", np.zeros(0, SKETCH)))
+        yield from ((task, subject, ranks) for subject, ranks in found._asdict().items())
+        if "lent" in mail:
+            lent = _joined(mail, "lent")
+            lent = lent[np.isin(lent[:, 0], found.suspects)]
+            yield from _send("suspects", lent[:, 0], lent[:, 1])
+
+
+def losers(mail: Mail) -> np.ndarray:
+    """After `Exchange.judge`, the ranks of a task's lines that go."""
+    found = Findings(*(_joined(mail, subject) for subject in Findings._fields))
+    return found.losers(np.concatenate([found.suspects, _joined(mail, "suspects")]))
+
+
+def _joined(mail: Mail, subject: str, none: np.ndarray = _NO_RANKS) -> np.ndarray:
+    return np.concatenate([content for _, content in mail.get(subject, ())] or [none])
+
+
+def _send(subject: str, rows: np.ndarray, receivers: np.ndarray) -> Outbox:
+    order = np.argsort(receivers.astype(np.min_scalar_type(receivers.max(initial=0))), kind="stable")
+    counts = np.bincount(receivers.astype(np.intp))
+    for receiver, own in enumerate(np.split(rows.take(order, axis=0), np.cumsum(counts)[:-1])):
+        if len(own):
+            yield receiver, subject, own
