@@ -27,7 +27,9 @@ FEWEST_LACKING_WORDS = 8
 COUSINS = 3
 COUSIN_OVERLAP = 0.15
 SMALLER_COUSIN_SCORE = 0.9
-GUESSED_SCORE = 0.5
+GUESSED_SCORE, CONFIDENT_SCORE = 0.5, 0.9
+PRESENT_SHARE = 0.15
+SCATTERED_SHARE = 0.3
 BIG_SHARE = 0.01
 FEWEST_SURE_LINES = 50
 
@@ -40,6 +42,11 @@ def background_texts(
     for label, rows in grouped(crawl.label, np.flatnonzero((crawl.noise == 0) & (crawl.label > 0))):
         code = labeller.languages[label]
         if code in learnt:
+            continue
+        routes = filter(None, (vocabulary.routes.get(code) for vocabulary in vocabularies.values()))
+        usual = max([GUESSED_SCORE, *(route.top_score for route in routes if route.share >= RARE_ROUTE)])
+        # If the label's own language were in the crawl, its lines would score higher than a trusted one's.
+        if (crawl.score[rows] > min(usual, CONFIDENT_SCORE)).mean() < PRESENT_SHARE:
             continue
         rows = rows[:MOST_LINES_PER_LABEL]
         suspects = {}
@@ -83,6 +90,18 @@ def close_risky_routes(vocabulary: LearntVocabulary, language: str, learnt: Cont
     mistaken = (label for label, route in vocabulary.routes.items() if route.top_score > GUESSED_SCORE)
     closed = [label for label in mistaken if label not in learnt and outnumbers(label, language)]
     return [label for label in closed if vocabulary.routes.pop(label).share >= RARE_ROUTE]
+
+
+def seek_under_guesses(vocabulary: LearntVocabulary, labels: Iterable[str]) -> None:
+    """If the identifier often has to guess at a language, seek it under every label that is a guess.
+
+    Its lines get dozens of labels, and the held-out ones show only some.
+    """
+    routes = vocabulary.routes
+    if sum(route.share for route in routes.values() if route.top_score <= GUESSED_SCORE) >= SCATTERED_SHARE:
+        for label in sorted(labels):
+            route = routes.setdefault(label, Route(share=UNSEEN_SHARE, top_score=0))
+            route.top_score = max(route.top_score, GUESSED_SCORE)
 
 
 def find_cousins(trusted: Iterable[str], vocabularies: Vocabularies) -> dict[str, list[str]]:

@@ -21,6 +21,8 @@ from wv157.progress import Progress
 FEWEST_BACKGROUND_LINES = 40
 FEWEST_HELD_OUT = 5
 FAR_COMMONER = 10
+FEW_LANGUAGES = 20
+"""Few enough to measure each doubtful line against all of them."""
 
 
 class Calibration:
@@ -109,6 +111,9 @@ class Calibration:
 
     def finish(self, crawl: Labelled) -> None:
         crawled.trust_big_languages(crawl, self._vocabularies, self.labeller, self._settings.lid_precision)
+        if len(self.profile.rules) <= FEW_LANGUAGES:
+            for code in self.profile.rules:
+                crawled.seek_under_guesses(self._vocabularies[code], self.labeller.labelled)
 
     def _own_languages(self) -> Iterable[str]:
         """Those whose cousins are worth learning from the crawl."""

@@ -24,6 +24,8 @@ from wv157.langid.profile import Route, Vocabularies
 # The web strays far from trusted text in subject and spelling, and few of its lines are in a language that
 # the profile lacks. So a line may fit worse if its language beat the label's, or as the label's score rises.
 RIVAL_SLACK, SLACK_PER_SCORE = 1.4, 0.6
+# But a line that fits badly, and whose words suggest another language too, is often in a cousin or junk.
+CONTESTED_SLACK = 0.8
 # A page's other lines add up to this much to the log-likelihood of the language that they are in.
 PAGE_WEIGHT = 15
 _UNSEEN = Route(share=UNSEEN_SHARE, top_score=UNSURE_SCORE - SCORE_HEADROOM)
@@ -75,7 +77,8 @@ class WebCandidates(Candidates):
             evidence += PAGE_WEIGHT * _page_shares(pages, choice.language, rows, entrants)
         winner, ranked = evidence.argmax(axis=1), np.sort(evidence, axis=1)
         choice.language[rows], choice.judged[rows] = entrants[each, winner], True
-        slack = np.where(winner == 0, 1 + SLACK_PER_SCORE * batch.score[rows], RIVAL_SLACK)
+        cases = [winner > 0, entrants[:, 1:].any(axis=1)]
+        slack = np.select(cases, [RIVAL_SLACK, CONTESTED_SLACK], 1 + SLACK_PER_SCORE * batch.score[rows])
         choice.misfit[rows], choice.margin[rows] = misfit[each, winner] / slack, ranked[:, -1] - ranked[:, -2]
         return choice
 
