@@ -15,6 +15,7 @@ from wv157.langid.characters import to_arrow
 from wv157.langid.evaluation import evaluate, macro_average
 from wv157.langid.identifier_training import train_identifier
 from wv157.langid.line_filter import LineFilter
+from wv157.langid.trusted_text import fold_dialects
 
 DEFAULT, PAPER = LidSettings(), LidSettings.checked({}, "paper")
 FEWEST_LINES = 10
@@ -28,6 +29,12 @@ def published():
 @cache
 def published_profile():
     return calibrate(lid176_path(), {code: data.flores("dev")[code] for code in published()}, DEFAULT)
+
+
+@cache
+def base_profile():
+    """What a run has by default."""
+    return calibrate(lid176_path(), {}, DEFAULT, base=fold_dialects(data.flores("dev"), ()))
 
 
 def scores(line_filter, texts, scored, page_lines=1):
@@ -69,6 +76,25 @@ def headline():
     ):
         yield name, *summary(scores(LineFilter(model, settings, profile), data.devtest(), published()))
     ours.unlink()
+
+
+def base():
+    """The base profile on other text. Pages are 8 lines of one language. Folded dialects are left out."""
+    filters = {
+        "no profile": LineFilter(lid176_path(), DEFAULT),
+        "base profile": LineFilter(lid176_path(), DEFAULT, base_profile()),
+    }
+    lacking = filters["no profile"].labeller.labelled - data.flores("dev").keys()
+    folded = languages.folded_dialects(())
+    yield "text", "languages", "rule", "precision", "recall", "F1", "languages with recall under 0.2"
+    for domain, texts, group, scored in (
+        ("devtest", data.devtest(), "published", published()),
+        ("Tatoeba", data.tatoeba(), "published", published()),
+        ("Tatoeba", data.tatoeba(), "not in FLORES", lacking),
+    ):
+        texts = {code: lines for code, lines in texts.items() if code not in folded}
+        for name, line_filter in filters.items():
+            yield domain, group, name, *summary(scores(line_filter, texts, sorted(scored), 8))
 
 
 def open_set():

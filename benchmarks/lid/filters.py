@@ -6,7 +6,15 @@ from itertools import chain
 import numpy as np
 
 from benchmarks.lid import data
-from benchmarks.lid.accuracy import DEFAULT, PAPER, published, published_profile, scores, summary
+from benchmarks.lid.accuracy import (
+    DEFAULT,
+    PAPER,
+    base_profile,
+    published,
+    published_profile,
+    scores,
+    summary,
+)
 from tests.support.real_data import lid176_path
 from wv157.langid.calibrate import USER_KNOWN_SHARE, calibrate
 from wv157.langid.calibrate.thresholds import KNOWN_WORDS, WordStatistics
@@ -96,7 +104,7 @@ def kept_as(line_filter, pages):
 
 
 def imbalance():
-    """Only the small language is trusted. Lines are judged alone, and none of them is in the background."""
+    """Calibrated on the small language only, or on all. Lines are judged alone; none is in the background."""
     italian = data.sentences_by_article("itwiki-small-dump.xml.gz")
     bengali = data.sentences_by_article("bnwiki-truncated-100k.xml.xz")
     cousins = {
@@ -114,15 +122,20 @@ def imbalance():
         "calibrated: recall",
         "slips",
         "purity",
+        "base profile: recall",
+        "slips",
+        "purity",
     )
     for small, big in map(str.split, ("vec it", "scn it", "as bn", "ast es", "gl pt", "nn no", "ms id")):
         background, test = cousins[big]
         background = random.Random(0).sample(background, len(background))
         profile = calibrate(lid176_path(), {small: data.flores("dev")[small]}, DEFAULT, background)
         row = []
-        for line_filter in (LineFilter(lid176_path(), PAPER), LineFilter(lid176_path(), DEFAULT, profile)):
+        for settings, used in ((PAPER, None), (DEFAULT, profile), (DEFAULT, base_profile())):
+            line_filter = LineFilter(lid176_path(), settings, used)
             own, slips = (
                 kept_as(line_filter, [[x] for x in lines]) == small for lines in (data.devtest()[small], test)
             )
             row += [f"{own.mean():.2f}", slips.sum()]
-        yield small, big, f"{len(test):,}", *row, f"{own.mean() / (own.mean() + 1_000 * slips.mean()):.2f}"
+            row += [f"{own.mean() / (own.mean() + 1_000 * slips.mean()):.2f}"] if used else []
+        yield small, big, f"{len(test):,}", *row

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from benchmarks.lid import data
-from benchmarks.lid.accuracy import DEFAULT, PAPER, published
+from benchmarks.lid.accuracy import DEFAULT, PAPER, base_profile, published
 from tests.support.real_data import lid176_path
 from wv157.langid.calibrate import calibrate
 from wv157.langid.characters import to_arrow
@@ -23,7 +23,8 @@ def cost():
     lines = to_arrow(background * COPIES)
     numbers = np.repeat(np.arange(len(pages) * COPIES), [len(page) for page in pages] * COPIES)
     size = COPIES * sum(len(line.encode()) + 1 for line in background)
-    rules = {"the paper's": (PAPER, None), "default, no profile": (DEFAULT, None)}
+    rules = {"the paper's": (PAPER, None), "no profile": (DEFAULT, None)}
+    rules["base profile"] = DEFAULT, base_profile()
     for codes in (["cy", "gl"], published()):
         profile = calibrate(model, {code: dev[code] for code in codes}, DEFAULT, background)
         rules[f"profile of {len(codes)} languages"] = DEFAULT, profile

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from gensim.test.utils import datapath
 
-from tests.support.fixtures import s3, storage  # noqa: F401
+from tests.support.fixtures import s3, site, storage  # noqa: F401
 from tests.support.icu_text import icu_lines
 from tests.support.real_data import read_flores
 from wv157.config.lid import LidSettings

@@ -171,6 +171,8 @@ def test_the_users_spark_properties_win(dry_run, cloud):
         (("emr", "--conf", "executor.memory"), "spark.KEY=VALUE"),
         (("emr", "--max-hours", "0"), "--max-hours 0"),
         (("emr", "--environment", "venv.tar.gz"), "not an archive from `wv157 submit pack`"),
+        (("emr", "--trusted", "flores"), "--trusted flores: the cluster cannot see"),
+        (("emr-serverless", "--trusted", ""), "copy FLORES-200 to a bucket"),
         (("emr-serverless", "--wikipedia"), "without --subnet"),
         (("emr-serverless", "--region", "eu-west-1"), "without --subnet"),
         (("emr-serverless", "--subnet", "subnet-0a1"), "--security-group"),

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
+from pydantic import field_validator
+
 from wv157.config.section import Section, setting
 
 MOST_LINES = 10_000
@@ -68,14 +70,15 @@ class LidSettings(Section):
         0.8, "Calibrated filters keep at least this share of the trusted lines that reach them.", gt=0, le=1
     )
 
+    @field_validator("lid_model")
+    @classmethod
+    def _address_of_named(cls, name: str | None) -> str | None:
+        return name and NAMED_MODELS.get(name.lower(), name)
+
     @property
     def text_min_length(self) -> int:
         """The user's own text has a minimum length only if they ask for one."""
         return self.min_length if "min_length" in self.model_fields_set else 0
-
-    @property
-    def model_url(self) -> str | None:
-        return self.lid_model and NAMED_MODELS.get(self.lid_model.lower(), self.lid_model)
 
     @property
     def trusted_url(self) -> str | None:

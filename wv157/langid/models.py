@@ -20,11 +20,11 @@ _NO_LANGUAGE = re.compile(r"(und|zxx|mul|mis)(_.*)?")
 
 def locate_model(settings: LidSettings, storage: Storage, progress: Progress = silent) -> Path:
     """The identifier as a local file. A remote one is downloaded once into the cache."""
-    if (url := settings.model_url) is None:
+    if settings.lid_model is None:
         return storage.cached(DEFAULT_URL, DEFAULT_SHA256, progress)
-    if is_local(url) and not storage.exists(url):
-        raise ConfigError(f"{url}: no such identifier file")
-    return storage.cached(url, None, progress)
+    if is_local(settings.lid_model) and not storage.exists(settings.lid_model):
+        raise ConfigError(f"{settings.lid_model}: no such identifier file")
+    return storage.cached(settings.lid_model, None, progress)
 
 
 def label_languages(labels: Sequence[str]) -> list[str]:

@@ -73,7 +73,7 @@ def _inputs(run: RunSettings) -> list[tuple[str, str]]:
             "--hosts": [*sources.hosts],
             "--fineweb": [FINEWEB] if sources.fineweb else [],
             "--dumps-url": [sources.dumps_url] if sources.wikipedia else [],
-            "--lid-model": [lid.model_url],
+            "--lid-model": [lid.lid_model],
             "--trusted": [lid.trusted_url],
             "--lid-profile": [lid.lid_profile],
             "--lid-verifier": [lid.lid_verifier],

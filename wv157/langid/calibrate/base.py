@@ -78,5 +78,6 @@ class BaseText:
             with suppress(InputError):
                 return load_profile(str(folder), storage)
         profile = calibrate(model, {}, settings, progress=progress, base=self.read(storage, progress))
-        save_profile(profile, str(folder), storage)
+        with suppress(StorageError):  # A cache that cannot be written to costs only time.
+            save_profile(profile, str(folder), storage)
         return profile

@@ -1,0 +1,187 @@
+"""The base text, and the profile that it gives a run."""
+
+import hashlib
+import io
+import tarfile
+
+import numpy as np
+import pytest
+
+import wv157
+from tests.pipeline.web import corpus
+from tests.support.files import wet_file
+from tests.support.loopback import QUICK
+from tests.support.no_spark import NoSpark
+from wv157 import pipeline
+from wv157.config.lid import LidSettings
+from wv157.errors import InputError, StorageError
+from wv157.langid.calibrate import base, calibrate
+from wv157.langid.characters import to_arrow
+from wv157.langid.labelling import Labeller
+from wv157.langid.line_filter import LineFilter
+from wv157.langid.trusted_text import fold_dialects, read_texts
+from wv157.storage import Storage
+
+WEB = ("en", "ru", "de", "ja", "es", "fr", "zh", "it", "pt", "nl", "pl", "cs", "tr", "vi", "id", "ko", "fa")
+WEB += ("ar", "sv", "hu", "el")
+SMALL = ("ary", "acm", "ast", "cy", "ltg", "lv", "yo")
+KNOWN = 600
+
+
+def archive(files):
+    """Laid out as FLORES-200's own."""
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode="w:gz") as tar:
+        for name, lines in files.items():
+            member, data = tarfile.TarInfo(f"./flores200_dataset/{name}"), "\n".join(lines).encode()
+            member.size = len(data)
+            tar.addfile(member, io.BytesIO(data))
+    return content.getvalue()
+
+
+def long(lines):
+    return [line.strip() for line in lines if len(line.strip().encode()) > 100]
+
+
+@pytest.fixture
+def run(tmp_path, lid176, monkeypatch):
+    """Each language's kept lines of a crawl of `lines`."""
+    monkeypatch.setenv("WV157_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(pipeline, "Cluster", NoSpark)
+
+    def run(lines, **settings):
+        pages = [(f"https://s{at}.example/", "\n".join(lines[at : at + 8])) for at in range(0, len(lines), 8)]
+        if not (wet := tmp_path / "crawl.warc.wet.gz").exists():
+            wet.write_bytes(wet_file(dict(pages)))
+        wv157.run(tmp_path / "out", wet=wet, lid_model=lid176, until="corpus", **QUICK, **settings)
+        return {code: len(rows) for code, rows in corpus(tmp_path / "out").items()}
+
+    return run
+
+
+@pytest.fixture
+def served(site, monkeypatch, trusted):
+    """A stand-in for FLORES-200 on a local server. lid.176 has no label for its Hausa."""
+    content = archive({"dev/hau_Latn.dev": trusted["ha"], "dev/eng_Latn.dev": trusted["en"]})
+    monkeypatch.setattr(base, "FLORES_URL", site.put("flores200_dataset.tar.gz", content))
+    monkeypatch.setattr(base, "FLORES_SHA256", hashlib.sha256(content).hexdigest())
+    return site
+
+
+@pytest.fixture(scope="module")
+def web_text(flores_dev):
+    return {code: flores_dev[code][:KNOWN] for code in (*WEB, *SMALL)}
+
+
+@pytest.fixture(scope="module")
+def web_profile(lid176, web_text):
+    return calibrate(lid176, {}, LidSettings(), base=fold_dialects(web_text, ()))
+
+
+def test_an_archive_and_its_unpacked_folder_give_the_dev_set(tmp_path):
+    files = {"README": ["x"], "metadata_dev.tsv": ["URL\tdomain"], "dev/._cym_Latn.dev": ["\0"]}
+    files |= {"dev/cym_Latn.dev": ["Bore da"], "devtest/cym_Latn.devtest": ["Nos da"]}
+    (path := tmp_path / "flores.tar.gz").write_bytes(archive(files))
+    with tarfile.open(path) as tar:
+        tar.extractall(tmp_path / "unpacked", filter="data")
+    for source in (path, tmp_path / "unpacked"):
+        assert read_texts(str(source), Storage()) == {"cy": ["Bore da"]}
+
+
+@pytest.mark.parametrize("content", [b"not an archive", archive({"dev/cym_Latn.dev": ["Bore da"]})[:60]])
+def test_a_damaged_archive_is_named(tmp_path, content):
+    (path := tmp_path / "flores.tar.gz").write_bytes(content)
+    with pytest.raises(InputError, match=r"flores\.tar\.gz"):
+        read_texts(str(path), Storage())
+
+
+def test_the_text_is_downloaded_once_and_its_profile_built_once(served, run, unseen, lid176, monkeypatch):
+    assert run(unseen["ha"])["ha"] > 0.5 * len(unseen["ha"])
+    served.requests.clear()
+    monkeypatch.setattr(base, "calibrate", None)
+    assert "ha" in {found.lang for found in wv157.identify(unseen["ha"], lid_model=lid176)}
+    assert not served.requests
+
+
+def test_offline_without_the_text_a_run_says_so_and_goes_on(served, run, unseen, caplog):
+    served.files.clear()
+    kept = run(unseen["ha"] + unseen["en"])
+    assert "en" in kept and "ha" not in kept
+    assert "get the uncalibrated rule" in caplog.text
+
+
+@pytest.mark.parametrize("files", [{}, {"flores200_dataset.tar.gz": b"another file"}])
+def test_any_other_failed_download_names_the_way_out(served, run, unseen, monkeypatch, files):
+    monkeypatch.setattr(base, "offline", lambda: False)
+    served.files = files
+    with pytest.raises(StorageError, match="--trusted none"):
+        run(unseen["en"])
+    assert "en" in run(unseen["en"], trusted="none")
+
+
+def test_a_run_with_the_cached_profile_reads_nothing_again(run, web_text, flores_dev, tmp_path):
+    path = tmp_path / "trusted.tgz"
+    path.write_bytes(archive({f"{code}.txt": lines for code, lines in web_text.items()}))
+    lines = long(flores_dev["yo"][KNOWN:])
+    assert run(lines, trusted=path, lang="yo")["yo"] > 0.8 * len(lines)
+    written = {file: file.stat().st_mtime_ns for file in (tmp_path / "out").rglob("*.parquet")}
+    run(lines, trusted=path, lang="yo")
+    assert written == {file: file.stat().st_mtime_ns for file in (tmp_path / "out").rglob("*.parquet")}
+
+
+def test_declared_text_joins_the_base_text(run, web_text, flores_dev, tmp_path):
+    path, own = tmp_path / "trusted.tgz", tmp_path / "nso.txt"
+    path.write_bytes(archive({f"{code}.txt": lines for code, lines in web_text.items()}))
+    own.write_text("\n".join(flores_dev["nso"][:KNOWN]))
+    crawled = {code: long(flores_dev[code][KNOWN:]) for code in ("nso", "ltg")}
+    kept = run([*crawled["nso"], *crawled["ltg"]], trusted=path, text={"nso": own})
+    assert kept["nso"] > KNOWN + 0.8 * len(crawled["nso"])
+    assert kept["ltg"] > 0.8 * len(crawled["ltg"])
+
+
+@pytest.mark.parametrize("code", ["yo", "ltg", "ast", "es", "lv"])
+def test_a_web_profile_needs_no_background(web_profile, flores_dev, share, code):
+    lines = long(flores_dev[code][KNOWN:])
+    assert share(code, lines, web_profile, np.arange(len(lines)) // 8) > 0.85
+
+
+@pytest.mark.parametrize("code", ["yo", "ltg"])
+def test_a_crawl_of_one_small_language_is_not_taken_for_its_cousins(lid176, flores_dev, share, code):
+    lines = long(flores_dev[code][KNOWN:])
+    profile = calibrate(lid176, {code: flores_dev[code][:KNOWN]}, LidSettings(), lines)
+    assert set(profile.vocabularies) == {code}
+    assert share(code, lines, profile, np.arange(len(lines)) // 8) > 0.8
+
+
+def test_dialects_fold_into_their_language_unless_asked_for(web_profile, web_text, flores_dev, share):
+    assert share("ar", long(flores_dev["ary"][KNOWN:]), web_profile) > 0.9
+    assert {"ary", "acm"} & fold_dialects(web_text, ["ary"]).keys() == {"ary"}
+    assert fold_dialects({"ary": ["x"]}, ()) == {"ary": ["x"]}
+
+
+def test_an_identifiers_dialect_labels_fold_too(lid176, monkeypatch):
+    monkeypatch.setattr("wv157.langid.labelling.label_languages", lambda labels: ["ar", "ary", "acm"])
+    assert Labeller(lid176, ["ary"], fold=True).labelled == {"ar", "ary"}
+
+
+@pytest.mark.parametrize("code", ["ca", "gd", "sw", "uk"])
+def test_a_language_without_trusted_text_keeps_its_lines(web_profile, flores_dev, share, code):
+    lines = long(flores_dev[code])
+    assert share(code, lines, web_profile) >= 0.98 * share(code, lines)
+
+
+def test_asking_for_few_languages_changes_none_of_their_verdicts(web_profile, flores_dev, lid176):
+    lines = [line for code in ("ast", "es", "yo", "en", "lv") for line in long(flores_dev[code][KNOWN:])]
+    pages = np.arange(len(lines)) // 6 + np.random.default_rng(0).choice([0, 70], len(lines), p=[0.9, 0.1])
+    kept = []
+    for wanted in ((), ("ast", "yo")):
+        verdicts = LineFilter(lid176, LidSettings(), web_profile, wanted=wanted).judge(to_arrow(lines), pages)
+        kept.append([(n, *row) for n, row in enumerate(verdicts.rows()) if row[0] in ("ast", "yo")])
+    assert kept[0] == kept[1] and len(kept[0]) > 400
+
+
+def test_glotlid_is_known_by_name():
+    assert LidSettings.checked({"lid_model": "GlotLID"}).lid_model.endswith(
+        "/glotlid/resolve/main/model_v3.bin"
+    )
+    assert LidSettings.checked({"lid_model": "./glotlid"}).lid_model == "./glotlid"
