@@ -40,6 +40,7 @@ def main(tables):
     warm_up = {
         "out": str(out / "start"),
         "until": "corpus",
+        "lang": [],
         "sources": {"wet": [], "text": str(out / "*.txt")},
     }
     pipeline.run(RunSettings.checked(overridden(tables, warm_up)))
