@@ -1,7 +1,8 @@
-"""What a run's filters do with one line, step by step. The rules are in `langid/line_filter`."""
+"""What a run's filters do with one line, step by step. The rules are in `langid` and `clean`."""
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wv157.clean import prose
+from wv157.clean.junk import JunkFilter
+from wv157.clean.personal import scrub_line
 from wv157.config.lid import LidSettings
 from wv157.config.tokens import TokenSettings
 from wv157.corpus.extraction import hash_lines
@@ -26,11 +30,13 @@ from wv157.output.profiles import has_profile
 from wv157.output.records import FilterRecord
 from wv157.output.store import Store, has_records
 from wv157.report.wording import REASONS, language_name, source_name
+from wv157.sources.unit import Page
 from wv157.storage import Storage, redact
 from wv157.storage.parquet import open_parquet
 from wv157.text.tokenize import tokenize_lines
 
 _TRUSTED = {"text", "wikipedia"}
+_PAGE_COUNTS = "; the lines around it can change this"
 
 
 class Finding(NamedTuple):
@@ -60,17 +66,24 @@ def explain(
     candidates = (
         [language] if language else [code for code in store.languages if _sources(store, code) & _TRUSTED]
     )
+    # A run from before these filters recorded nothing of them.
+    clean = (corpus.stats.settings if corpus else store.record.settings).get("clean", {})
+    forms = [line]
     if used.identifier:
-        judged, found = _judge(store, used, lines.text, lid_model)
+        judged, found = _judge(store, used, clean, lines.text, lid_model)
         findings += judged
+        if clean.get("replace_personal"):
+            forms = [*dict.fromkeys([scrub_line(line), line])]
+            replaced = f"replaced, except in declared text: {forms[0]}"
+            findings.append(Finding("personal data", replaced if forms[0] != line else "none"))
         candidates = [*dict.fromkeys([found, *candidates])]
     else:
         findings.append(Finding("filters", "none: all of this run's text was declared"))
-    return [*findings, *_in_corpus(store, line, candidates)]
+    return [*findings, *_in_corpus(store, forms, candidates)]
 
 
 def _judge(
-    store: Store, used: FilterRecord, line: pa.LargeStringArray, lid_model: str | None
+    store: Store, used: FilterRecord, clean: dict[str, Any], line: pa.LargeStringArray, lid_model: str | None
 ) -> tuple[list[Finding], str]:
     settings, pages = LidSettings.model_validate(used.settings), np.zeros(1, np.int32)
     profile = _profile(store, used)
@@ -80,7 +93,8 @@ def _judge(
     label = line_filter.languages[seen.label[0]]
     whatever_length = line_filter.judge(line, pages, any_length=True)
     code = whatever_length.languages[whatever_length.language[0]]
-    crawled = line_filter.judge(line, pages)
+    junk = JunkFilter(profile) if clean.get("unnatural_filter") else None
+    crawled = _cleaned(junk, line_filter.judge(line, pages), line)
     short = crawled.reasons[crawled.reason[0]] == "too_short"
     noise = f"{NOISE[seen.noise[0] - 1]}: {REASONS[NOISE[seen.noise[0] - 1]]}" if seen.noise[0] else "none"
     minimum = f"the crawl's minimum of {settings.min_length} {settings.length_unit}"
@@ -94,10 +108,15 @@ def _judge(
         if code != label:
             findings.append(Finding("profile", f"its words fit {_named(code)} better"))
         findings.append(Finding(f"rule for {code}", describe_rule(code, settings, profile)))
+        if junk:
+            score = prose.scores(*junk.weigh(code, line, np.zeros(1, np.int64)), pages)[0]
+            findings.append(Finding("unlike prose", f"{score:.2f} on a page of its own; over 1 is unnatural"))
+    if clean.get("blocklist"):
+        findings.append(Finding("blocklist", f"not checked: {clean['blocklist']} judges a page's address"))
     own = judge_own_text(line_filter, line, pages, used.text_min_length > 0)
-    helped = "; the lines around it can change this" if settings.page_evidence else ""
+    helped = _PAGE_COUNTS if settings.page_evidence else ""
     findings += [
-        Finding("in a crawl", _verdict(store, crawled) + ("" if short else helped)),
+        Finding("in a crawl", _verdict(store, crawled) + ("" if short else _PAGE_COUNTS if junk else helped)),
         Finding("in --text PATH", _verdict(store, own) + helped),
     ]
     if "wikipedia" in _sources(store, code):
@@ -105,13 +124,25 @@ def _judge(
         verdict = _verdict(store, wikipedia.judge(line, pages, code))
         findings.append(Finding(f"in {code}'s Wikipedia", verdict))
     if any(read.source == "fineweb" and code in read.lines for read in store.record.inputs.values()):
-        verdict = _verdict(store, line_filter.judge(line, pages, code))
+        verdict = _verdict(
+            store, _cleaned(junk, line_filter.judge(line, pages, code), line, is_filtered=True)
+        )
         findings.append(Finding(f"in {code}'s FineWeb-2", verdict))
     if not any(read.source in ("wet", "warc", "harvest") for read in store.record.inputs.values()):
-        findings = [finding for finding in findings if finding.step not in ("length", "in a crawl")]
+        crawl_steps = ("length", "unlike prose", "in a crawl")
+        findings = [finding for finding in findings if finding.step not in crawl_steps]
     if used.verifier:
         findings.append(Finding("verifier", _verified(store.folder, used.verifier, line[0].as_py(), code)))
     return findings, code
+
+
+def _cleaned(
+    junk: JunkFilter | None, verdicts: Verdicts, line: pa.LargeStringArray, is_filtered: bool = False
+) -> Verdicts:
+    if not junk:
+        return verdicts
+    wanted = np.ones(len(verdicts.languages), bool)
+    return junk.judge(verdicts, line, np.zeros(1, np.int32), [Page("", b"")], wanted, is_filtered)
 
 
 def _verdict(store: Store, verdicts: Verdicts) -> str:
@@ -124,10 +155,11 @@ def _verdict(store: Store, verdicts: Verdicts) -> str:
     return f"kept as {_named(code)}"
 
 
-def _in_corpus(store: Store, line: str, candidates: list[str]) -> Iterator[Finding]:
-    """What did become of the line, as far as the folder's files tell."""
-    low, searched = int(hash_lines([line.encode()])[1, 0]), []
-    for code in candidates:
+def _in_corpus(store: Store, forms: list[str], candidates: list[str]) -> Iterator[Finding]:
+    """What did become of the line, with or without its personal data, as far as the folder's files tell."""
+    searched = {}
+    for code, line in product(candidates, forms):
+        low = int(hash_lines([line.encode()])[1, 0])
         record = store.language(code)
         if not (record.corpus and record.has_text):
             continue
@@ -137,13 +169,13 @@ def _in_corpus(store: Store, line: str, candidates: list[str]) -> Iterator[Findi
                 settings = TokenSettings.checked(record.tokens.settings)
                 yield Finding("tokens", tokenize_lines([line], code, settings, Counter())[0] or "none")
             return
-        searched.append(code)
+        searched[code] = True
     yield Finding(
         "corpus", "not in " + (f"the corpus of {', '.join(searched)}" if searched else "any corpus")
     )
     names = [name for record in store.languages.values() for step in record.steps for name in step.files]
     for name in names:
-        for row in _rows(store, name, line)[:1] if name.startswith(layout.DROPPED) else ():
+        for row in _rows(store, name, forms[0])[:1] if name.startswith(layout.DROPPED) else ():
             yield Finding("in the run", f"{_dropped(row['reason'])}, from {_place(row)}")
 
 

@@ -1,8 +1,12 @@
 """Shares of the characters in long lines that are kept."""
 
+import json
+import subprocess
 from collections import Counter
+from pathlib import Path
 
-from benchmarks.clean.pages import kept_lines, web_pages
+from benchmarks.clean.pages import FOLDER, kept_lines, web_pages
+from benchmarks.corpus.peers import DATATROVE
 from benchmarks.train.__main__ import header, row
 from wv157 import languages
 
@@ -35,10 +39,29 @@ def figures(kept, pages):
     ], shares
 
 
+def after_fineweb_filters(kept, pages):
+    """The `kept` lines of the pages that datatrove keeps too."""
+    environment = FOLDER / "datatrove"
+    subprocess.run(["uv", "venv", "--quiet", "--allow-existing", environment], check=True)
+    packages = [DATATROVE[0], "regex", "pyicu-wheels"]
+    subprocess.run(["uv", "pip", "install", "--quiet", "--python", environment, *packages], check=True)
+    command = [environment / "bin/python", Path(__file__).with_name("fineweb_filters.py")]
+    given = json.dumps([(page.url, page.language, page.text) for page in pages])
+    urls = set(subprocess.check_output(command, input=given, text=True).split())
+    return {place: code for place, code in kept.items() if place[0] in urls}
+
+
 def main():
     header("Real web text", "filters", "languages", *COLUMNS)
     pages = web_pages()
     groups = {"held out": [page for page in pages if not page.fitted], "all": pages}
-    for name, kept in {"wv157": kept_lines(), "--preset paper": kept_lines(preset="paper")}.items():
+    identified = kept_lines(unnatural_filter=False)
+    filters = {
+        "wv157": kept_lines(),
+        "--no-unnatural-filter": identified,
+        "the same, then datatrove's FineWeb-2 filters": after_fineweb_filters(identified, pages),
+        "--preset paper": kept_lines(preset="paper"),
+    }
+    for name, kept in filters.items():
         for group, chosen in groups.items():
             row(name, group, *figures(kept, chosen)[0])

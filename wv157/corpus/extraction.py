@@ -1,5 +1,6 @@
-"""One input file to one part: read, split into lines, identify, filter, hash."""
+"""One input file to one part: read, split into lines, identify, filter, clean, hash."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
@@ -9,6 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import xxhash
 
+from wv157.clean.junk import JunkFilter
+from wv157.clean.personal import PLACEHOLDERS, scrub, scrub_line, scrub_url
 from wv157.config.sources import SourceSettings
 from wv157.corpus.lines import Lines, split_lines
 from wv157.corpus.parts import SCHEMA, SOURCES, part_writer, store_tally
@@ -39,8 +42,11 @@ class Extractor:
     """Only these languages' lines are written; all, if it is empty. Every line is counted."""
     keep_dropped: bool = False
     text_min_length: int = 0
+    replace_personal: bool = False
 
-    def extract(self, unit: Unit, line_filter: LineFilter | None, stream: BinaryIO) -> InputTally:
+    def extract(
+        self, unit: Unit, line_filter: LineFilter | None, stream: BinaryIO, junk: JunkFilter | None = None
+    ) -> InputTally:
         """Write the unit's part. A cut or corrupt file gives its whole records, and is named in the tally.
 
         Declared text needs no `line_filter`.
@@ -48,7 +54,7 @@ class Extractor:
         tally = InputTally()
         with part_writer(stream) as writer:
             for pages in self.batches(unit, tally):
-                for table in self._rows(unit, pages, line_filter, tally):
+                for table in self._rows(unit, pages, line_filter, junk, tally):
                     if table.num_rows:
                         writer.write_table(table)
             store_tally(writer, tally)
@@ -70,9 +76,18 @@ class Extractor:
             yield batch
 
     def _rows(
-        self, unit: Unit, pages: list[Page], line_filter: LineFilter | None, tally: InputTally
+        self,
+        unit: Unit,
+        pages: list[Page],
+        line_filter: LineFilter | None,
+        junk: JunkFilter | None,
+        tally: InputTally,
     ) -> Iterator[pa.Table]:
-        own_text = unit.source == "text"
+        own_text, private = unit.source == "text", self.replace_personal and not is_declared(unit)
+        if private:
+            pages = [
+                page if (url := scrub_url(page.url)) is page.url else Page(url, page.body) for page in pages
+            ]
         lines = split_lines([page.body for page in pages], LONGEST_LINE if own_text else self.max_line_bytes)
         tally.pages += len(pages)
         tally.bytes += sum(len(page.body) for page in pages)
@@ -97,15 +112,20 @@ class Extractor:
             tally.language(code).dropped[reason] += count
             if self.keep_dropped:
                 text = _unusable_lines(pages, places)
+                text = scrub(text).lines if private else text
                 yield table(
                     text, *places.T, language=[code] * count, score=[0.0] * count, reason=[reason] * count
                 )
         if len(lines.text):
             verdicts = self._judge(unit, lines, line_filter)
-            _count(verdicts, lines, pages, tally)
+            if junk:
+                wanted, is_filtered = self._wanted(verdicts), unit.source == "fineweb"
+                verdicts = junk.judge(verdicts, lines.text, lines.pages, pages, wanted, is_filtered)
+            _count(verdicts, lines, pages, tally, private)
             rows = np.flatnonzero(self._to_write(verdicts, own_text))
+            text = lines.text.take(rows)
             yield table(
-                lines.text.take(rows),
+                _without_personal(text, rows, verdicts, tally) if private else text,
                 lines.pages[rows],
                 lines.numbers[rows],
                 language=pa.array(verdicts.languages, pa.string()).take(verdicts.language[rows]),
@@ -122,8 +142,11 @@ class Extractor:
             return judge_own_text(line_filter, lines.text, lines.pages, self.text_min_length > 0)
         return line_filter.judge(lines.text, lines.pages, unit.language)
 
+    def _wanted(self, verdicts: Verdicts) -> np.ndarray:
+        return np.array([not self.languages or code in self.languages for code in verdicts.languages])
+
     def _to_write(self, verdicts: Verdicts, own_text: bool) -> np.ndarray:
-        wanted = np.array([not self.languages or code in self.languages for code in verdicts.languages])
+        wanted = self._wanted(verdicts)
         if not self.keep_dropped:
             return (verdicts.reason == 0) & wanted[verdicts.language]
         # Other languages are most of a crawl, but a user wants to see all that their own file lost.
@@ -143,7 +166,18 @@ def _unusable_lines(pages: list[Page], places: np.ndarray) -> pa.Array:
     return pa.array(found, pa.large_string())
 
 
-def _count(verdicts: Verdicts, lines: Lines, pages: list[Page], tally: InputTally) -> None:
+def _without_personal(text: pa.Array, rows: np.ndarray, verdicts: Verdicts, tally: InputTally) -> pa.Array:
+    """`text` holds the batch's `rows`. What is replaced in the lines that passed is counted."""
+    scrubbed, kinds = scrub(text), [*PLACEHOLDERS]
+    at = rows[scrubbed.rows]
+    passed = verdicts.reason[at] == 0
+    found = Counter(zip(verdicts.language[at[passed]].tolist(), scrubbed.kinds[passed].tolist(), strict=True))
+    for (language, kind), count in found.items():
+        tally.language(verdicts.languages[language]).replaced[kinds[kind]] += count
+    return scrubbed.lines
+
+
+def _count(verdicts: Verdicts, lines: Lines, pages: list[Page], tally: InputTally, private: bool) -> None:
     outcome = verdicts.language.astype(np.intp) * len(verdicts.reasons) + verdicts.reason
     counts = np.bincount(outcome)
     sizes = np.bincount(outcome, weights=pc.binary_length(lines.text).to_numpy())
@@ -158,7 +192,8 @@ def _count(verdicts: Verdicts, lines: Lines, pages: list[Page], tally: InputTall
         else:
             name, row = verdicts.reasons[reason], int(example[index])
             counted.dropped[name] += int(counts[index])
-            text = shortened(lines.text[row].as_py())
+            line = lines.text[row].as_py()
+            text = shortened(scrub_line(line) if private else line)
             counted.add_samples(
                 name, [(xxhash.xxh32_intdigest(text.encode()), text, pages[lines.pages[row]].url)]
             )

@@ -15,6 +15,8 @@ from wv157.storage import FileInfo, MissingFile
 
 FORMAT = 2
 _ABOUT = "about.json"
+# A basis has these only while they are on.
+_CLEANING = ("replace_personal", "unnatural_filter", "blocklist")
 
 
 class PartsNote(BaseModel):
@@ -25,6 +27,12 @@ class PartsNote(BaseModel):
     languages: list[str]
     """Only these languages' lines are in them; all, if it is empty."""
     with_dropped: bool = False
+
+    def has_basis(self, basis: Basis) -> bool:
+        """Format 1 noted more than shaped its parts, so the note may say more than `basis` does."""
+        return basis.items() <= self.basis.items() and all(
+            name in basis for name in _CLEANING if name in self.basis
+        )
 
     def covers(self, other: "PartsNote") -> bool:
         """Whether these parts hold every line that the other's would."""
@@ -63,7 +71,7 @@ class PartStore:
         self._usable = [
             folder
             for folder, note in self._notes.items()
-            if self.note.basis.items() <= note.basis.items() and note.covers(self.note)
+            if note.has_basis(self.note.basis) and note.covers(self.note)
         ]
         self._usable.sort(key=lambda folder: folder == self._own)
         self._parts = {name: file for folder in self._usable for name, file in self._files[folder].items()}

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from wv157.clean.blocklist import compile_blocklist
 from wv157.config.run import RunSettings, StageName
 from wv157.errors import ConfigError, Wv157Error
 from wv157.evaluate.run_scores import check_sets
@@ -47,6 +48,8 @@ def run(settings: RunSettings, progress: Progress = silent) -> RunStats:
         raise ConfigError(f"--out {settings.out}: is a file, and needs to be a folder")
     if "vectors" in settings.stages:
         check_sets(settings.evaluation, storage)
+    if "corpus" in settings.stages and settings.clean.blocklist:
+        compile_blocklist(settings.clean.blocklist, storage)
     stages: dict[StageName, Stage] = {
         "tokens": Stage(tokenizing.forecast, tokenizing.tokenize, {"tokens"}),
         "vectors": Stage(vectors_stage.forecast, vectors_stage.train_and_score, {"train", "evaluation"}),

@@ -5,8 +5,10 @@ import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeVar
 
+from wv157.clean.blocklist import BlocklistFile, compile_blocklist
 from wv157.config.run import RunSettings
 from wv157.errors import ConfigError, TooLittleText
 from wv157.output.folder import Folder
@@ -44,6 +46,11 @@ class Run:
     @property
     def storage(self) -> Storage:
         return self.folder.storage
+
+    @cached_property
+    def blocklist(self) -> BlocklistFile | None:
+        url = self.settings.clean.blocklist
+        return compile_blocklist(url, self.storage) if url else None
 
     def take_stored_languages(self) -> None:
         """For a run that reads no inputs: every wanted language that has a corpus."""

@@ -76,6 +76,7 @@ def _inputs(run: RunSettings) -> list[tuple[str, str]]:
             "--lid-model": [lid.lid_model],
             "--trusted": [lid.trusted_url],
             "--lid-profile": [lid.lid_profile],
+            "--blocklist": [run.clean.blocklist],
             "--lid-verifier": [lid.lid_verifier],
         }
         if not sources.names_text:

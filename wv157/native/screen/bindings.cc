@@ -1,9 +1,8 @@
 #include <nanobind/stl/shared_ptr.h>
 
-#include <stdexcept>
-
 #include "common/python.h"
 #include "lexicon.h"
+#include "line_buffers.h"
 #include "noise.h"
 #include "shortlist.h"
 
@@ -15,30 +14,6 @@ constexpr char kUnequal[] = "the arrays differ in length";
 
 template <typename T, int Columns>
 using Matrix = nb::ndarray<T, nb::shape<-1, Columns>, nb::c_contig, nb::device::cpu>;
-
-// The buffers of an Arrow array of strings.
-struct LineBuffers {
-  Array<const int64_t> offsets;
-  Array<const uint8_t> bytes;
-
-  size_t size() const { return offsets.size() ? offsets.size() - 1 : 0; }
-
-  std::string_view operator[](size_t row) const {
-    if (row >= size()) throw std::out_of_range("no such line");
-    const size_t start = offsets(row), end = offsets(row + 1);
-    if (start > end || end > bytes.size()) throw std::out_of_range("a line lies outside the text");
-    return {reinterpret_cast<const char*>(bytes.data()) + start, end - start};
-  }
-};
-
-std::vector<std::u32string> decoded(const LineBuffers& words) {
-  std::vector<std::u32string> all(words.size());
-  for (size_t i = 0; i < all.size(); ++i) {
-    const std::string_view word = words[i];
-    for (const char *at = word.data(), *end = at + word.size(); at < end;) all[i] += next_code(at, end);
-  }
-  return all;
-}
 
 void survey(const Characters& characters, const LineBuffers& lines, Matrix<uint8_t, 4> out) {
   require(out.shape(0) == lines.size(), kUnequal);

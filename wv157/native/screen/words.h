@@ -37,6 +37,8 @@ class WordSplitter {
   WordSplitter(std::shared_ptr<const Characters> characters, bool dotless_i)
       : characters_(std::move(characters)), capital_i_(dotless_i ? U'\u0131' : U'i') {}
 
+  const Characters& characters() const { return *characters_; }
+
   template <typename Visit>
   void split(std::string_view line, Visit&& visit) const {
     const Characters& characters = *characters_;

@@ -2,19 +2,24 @@
 
 import time
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import NamedTuple
 
+from wv157.clean.blocklist import BlocklistFile
+from wv157.clean.junk import JunkFilter
 from wv157.corpus.extraction import Extractor, is_declared
 from wv157.errors import InputError
 from wv157.langid.line_filter import LineFilter
 from wv157.output.parts import PartStore, part_name
+from wv157.output.records import Basis
 from wv157.pipeline import redo
 from wv157.pipeline.context import Run
 from wv157.pipeline.corpus.filters import FilterRecipe, ShippedFilter, open_filter
 from wv157.pipeline.corpus.hub_copies import with_copies
 from wv157.sources.unit import Unit
 from wv157.sources.wiki_dump.wikimedia import MAX_CONNECTIONS
+from wv157.spark.shipping import Shipped
 from wv157.stats import FailedFile
 from wv157.storage import FileInfo, join, urls
 
@@ -28,6 +33,9 @@ IDENTIFIED_KINDS = {"text": "text", "pages": "crawled pages"}
 # FineWeb-2 names its language, but is web text: a sample of it is trusted, and then all of it is filtered.
 FINEWEB_KINDS = {"fineweb_sample": "a sample of FineWeb-2", "fineweb": "FineWeb-2"}
 KINDS = TRUSTED_KINDS | IDENTIFIED_KINDS | FINEWEB_KINDS
+_CRAWLED_KINDS = ("pages", "fineweb")
+# Raise a number when a change to that filter changes its results: the inputs are then read again.
+CLEANING_VERSIONS = {"replace_personal": 1, "unnatural_filter": 1}
 _ON_THE_WEB = ("http", "hf")
 
 
@@ -45,6 +53,12 @@ class Extracted(NamedTuple):
     """Of the units that were read just now."""
 
 
+@dataclass(frozen=True)
+class JunkRecipe:
+    unnatural: bool
+    blocklist: Shipped | None
+
+
 def kind_of(unit: Unit) -> str:
     is_crawled = unit.source in ("wet", "warc", "harvest")
     return "declared" if is_declared(unit) else "pages" if is_crawled else unit.source
@@ -59,14 +73,37 @@ def extractor_for(run: Run, languages: Sequence[str]) -> Extractor:
         languages,
         corpus.keep_dropped,
         settings.lid.text_min_length,
+        settings.clean.replace_personal,
     )
 
 
 def part_store(run: Run, kind: str, recipe: FilterRecipe) -> PartStore:
     basis = redo.parts_basis(kind, run.settings, recipe.model_digest, recipe.profile_digest)
+    basis |= _cleaning_basis(run, kind)
     # Trusted text is kept whatever --lang says: a cousin's text helps calibration.
     languages = run.settings.lang if kind in IDENTIFIED_KINDS else ()
     return PartStore(run.folder, kind, basis, languages, run.settings.corpus.keep_dropped)
+
+
+def _cleaning_basis(run: Run, kind: str) -> Basis:
+    """Only what is on, so that parts from before these filters still serve a run without them."""
+    clean, blocklist = run.settings.clean, _blocklist(run, kind)
+    is_on = {
+        "replace_personal": clean.replace_personal and kind != "declared",
+        "unnatural_filter": clean.unnatural_filter and kind in _CRAWLED_KINDS,
+    }
+    versions = {name: version for name, version in CLEANING_VERSIONS.items() if is_on[name]}
+    return versions | ({"blocklist": blocklist.digest} if blocklist else {})
+
+
+def _blocklist(run: Run, kind: str) -> BlocklistFile | None:
+    return run.blocklist if kind in _CRAWLED_KINDS else None
+
+
+def _junk_recipe(run: Run, kind: str) -> JunkRecipe | None:
+    unnatural, blocklist = "unnatural_filter" in _cleaning_basis(run, kind), _blocklist(run, kind)
+    shipped = run.cluster.ship(blocklist.path, blocklist.digest) if blocklist else None
+    return JunkRecipe(unnatural, shipped) if unnatural or shipped else None
 
 
 def extract(run: Run, kind: str, units: Sequence[Unit], recipe: FilterRecipe) -> Extracted:
@@ -76,7 +113,8 @@ def extract(run: Run, kind: str, units: Sequence[Unit], recipe: FilterRecipe) ->
     if new := [unit for unit in units if not store.is_done(unit)]:
         store.open_for_writing()
         shipped = None if kind == "declared" else recipe.ship(run.cluster)
-        task = partial(_extract_units, extractor_for(run, store.note.languages), shipped, store.url)
+        extractor = extractor_for(run, store.note.languages)
+        task = partial(_extract_units, extractor, shipped, _junk_recipe(run, kind), store.url)
         for first in range(0, len(new), BATCH_FILES):
             failed = [file for result in results for file in result.failed]
             if len(failed) > max(run.settings.sources.max_failed_files, first // 2):
@@ -102,16 +140,29 @@ def _run_batch(
 
 
 def _extract_units(
-    extractor: Extractor, shipped: ShippedFilter | None, folder: str, units: list[Unit]
+    extractor: Extractor,
+    shipped: ShippedFilter | None,
+    recipe: JunkRecipe | None,
+    folder: str,
+    units: list[Unit],
 ) -> list[UnitResult]:
     line_filter = open_filter(shipped) if shipped else None
-    return [_write_part(extractor, line_filter, folder, unit) for unit in units]
+    junk = _open_junk_filter(shipped, recipe) if shipped and recipe else None
+    return [_write_part(extractor, line_filter, junk, folder, unit) for unit in units]
 
 
-def _write_part(extractor: Extractor, line_filter: LineFilter | None, folder: str, unit: Unit) -> UnitResult:
+@lru_cache(maxsize=1)
+def _open_junk_filter(shipped: ShippedFilter, recipe: JunkRecipe) -> JunkFilter:
+    blocklist = recipe.blocklist.path if recipe.blocklist else None
+    return JunkFilter(shipped.profile.value, recipe.unnatural, blocklist)
+
+
+def _write_part(
+    extractor: Extractor, line_filter: LineFilter | None, junk: JunkFilter | None, folder: str, unit: Unit
+) -> UnitResult:
     started, url = time.process_time(), join(folder, part_name(unit))
     failed: list[FailedFile] = []
     # The part's name says whether the file failed, which only its end can tell.
     with extractor.storage.create(url, lambda: part_name(unit, bool(failed))) as part:
-        failed += extractor.extract(unit, line_filter, part).failed
+        failed += extractor.extract(unit, line_filter, part, junk).failed
     return UnitResult(part_name(unit), failed, time.process_time() - started)

@@ -1,0 +1,50 @@
+"""Replaces e-mail addresses, phone numbers and IP addresses. The rules are in native/clean."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from wv157.clean.marks import marks, stem_finder, word_lists
+from wv157.langid.characters import buffers, to_arrow
+from wv157.native import _clean
+
+PLACEHOLDERS = {"email": "[✉]", "phone": "[☎]", "ip": "[💻]"}
+"""Without letters or digits, so that they add no word to a language, and cannot be taken for real data."""
+_CUES = ("phone_cue", "ip_cue", "other_cue")
+_EMAIL_IN_QUERY = re.compile(r"(?<==)[^=&#@]{1,100}(?:@|%40)[\w.-]{1,100}\.[A-Za-z]{2,}")
+
+
+class Scrubbed(NamedTuple):
+    lines: pa.LargeStringArray
+    rows: np.ndarray
+    """For each replacement, its line."""
+    kinds: np.ndarray
+    """For each replacement, an index into `PLACEHOLDERS`."""
+
+
+@cache
+def _finder() -> _clean.PersonalFinder:
+    cues = ((word, number) for number, name in enumerate(_CUES) for word in word_lists()[name])
+    return _clean.PersonalFinder(marks(), stem_finder(cues))
+
+
+def scrub(lines: pa.LargeStringArray) -> Scrubbed:
+    changed, found = _finder().replace(buffers(lines), [*PLACEHOLDERS.values()])
+    rows, kinds = found.reshape(-1, 2).T
+    if changed:
+        order = np.arange(len(lines))
+        order[np.unique(rows)] = len(lines) + np.arange(len(changed))
+        lines = pa.concat_arrays([lines, pa.array(changed, pa.large_string())]).take(order)
+    return Scrubbed(lines, rows, kinds)
+
+
+def scrub_line(line: str) -> str:
+    return scrub(to_arrow([line])).lines[0].as_py()
+
+
+def scrub_url(url: str) -> str:
+    """Without the e-mail addresses in its query, as on a page that ends a subscription."""
+    return _EMAIL_IN_QUERY.sub("", url) if "@" in url or "%40" in url else url

@@ -1,0 +1,74 @@
+"""How far a line is from its language's prose. `python -m scripts.fit_prose` writes prose.csv."""
+
+import csv
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+import pyarrow as pa
+
+from wv157.clean.marks import marks
+from wv157.langid.characters import buffers, script_names, splitter
+from wv157.langid.profile import LearntVocabulary
+from wv157.native import _clean
+
+SIGNS = (
+    "few_common_words", "repeated_words", "repeated_phrases", "capital_runs", "other_script",
+    "symbols", "colons", "ellipses",
+)  # fmt: skip
+COUNTS = ("words", "comparable", "common", *SIGNS[1:])
+COMMON_WORDS = 100
+WEIGHTS, ANY_LANGUAGE = "weight", "other"
+"""The rows of prose.csv that are no language. The others hold a language's usual rate of each sign."""
+
+PAGE_WORDS = 40
+"""A line is judged as if this many words of its page's average were added to it."""
+DOUBT_WORDS = 25
+"""And a page as if it had this many more words of usual prose, since a few words prove little."""
+OWN_SHARE = 0.8
+"""A line's own score must reach this, so that prose is never dropped for its neighbours."""
+
+
+@cache
+def fitted() -> dict[str, np.ndarray]:
+    rows = csv.DictReader((files(__package__) / "prose.csv").read_text(encoding="utf-8").splitlines())
+    return {row["language"]: np.array([float(row[sign]) for sign in SIGNS]) for row in rows}
+
+
+@cache
+def _letters() -> _clean.LetterTable:
+    return _clean.LetterTable(splitter("en"), marks())
+
+
+class SignCounter:
+    """For one language. Without a vocabulary, no line lacks common words."""
+
+    def __init__(self, vocabulary: LearntVocabulary | None) -> None:
+        common, script, self._common_share = [], -1, 0.0
+        # Common words in one script say nothing of text in another, so a language with two goes without.
+        if vocabulary and len(vocabulary.scripts) == 1 and vocabulary.scripts[0] in script_names():
+            counts = np.array(vocabulary.counts)
+            top = np.argsort(-counts, kind="stable")[:COMMON_WORDS]
+            words = vocabulary.words.split(" ", top.max() + 1)
+            common, script = [words[rank] for rank in top], script_names().index(vocabulary.scripts[0])
+            self._common_share = counts[top].sum() / vocabulary.tokens
+        self._kernel = _clean.ProseCounter(_letters(), script_names().index("Latn"), script, common)
+
+    def count(self, lines: pa.LargeStringArray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each line's words, and its count of each of the `SIGNS`."""
+        counts = self._kernel.count(buffers(lines), rows).reshape(-1, len(COUNTS))
+        signs = counts[:, 2:].astype(float)
+        signs[:, 0] = self._common_share * counts[:, 1] - counts[:, 2]
+        return counts[:, 0], signs
+
+
+def excess(code: str, words: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    """How many more of each sign the lines have than is usual in the language."""
+    return signs - np.outer(words, fitted().get(code, fitted()[ANY_LANGUAGE]))
+
+
+def scores(words: np.ndarray, evidence: np.ndarray, pages: np.ndarray) -> np.ndarray:
+    """0 for usual prose, and over 1 for a line to drop. `evidence` is each line's weighted `excess`."""
+    page_rate = np.bincount(pages, evidence) / (np.bincount(pages, words) + DOUBT_WORDS)
+    with_page = (evidence + PAGE_WORDS * page_rate[pages]) / (words + PAGE_WORDS)
+    return np.minimum(with_page, evidence / np.maximum(words, 1) / OWN_SHARE)
