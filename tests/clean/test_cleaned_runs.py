@@ -30,7 +30,9 @@ def run(tmp_path, lid176, monkeypatch):
     }
     (tmp_path / "a.wet.gz").write_bytes(wet_file(pages))
     usual = {"out": tmp_path / "out", "wet": tmp_path / "a.wet.gz", "lid_model": lid176, "until": "corpus"}
-    return lambda **settings: wv157.run(**usual | {"max_line_bytes": 1000} | settings)
+    return lambda **settings: wv157.run(
+        **usual | {"max_line_bytes": 1000, "near_duplicates": False} | settings
+    )
 
 
 def texts(tmp_path):

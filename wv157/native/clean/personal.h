@@ -91,9 +91,10 @@ class PersonalFinder {
     const bool stands_alone = cue == kPhoneCue || !is_attached(line, start, number);
     // A bracket around the whole number stays.
     const auto add = [&](size_t count, Kind kind) {
-      const size_t end = number[count - 1].end;
+      size_t end = number[count - 1].end;
+      if (count == 1 && number[0].bracketed && line[end - 1] == ')') --end;
       const auto times = [&](char bracket) { return std::count(&line[start], line.data() + end, bracket); };
-      const bool whole = number.enclosed && times('(') > times(')');
+      const bool whole = times('(') > times(')');
       spans.push_back({whole ? marks_->at(line, start).next : start, end, kind});
       return end;
     };
