@@ -25,7 +25,8 @@ from wv157.langid.profile import Route, Vocabularies
 # the profile lacks. So a line may fit worse if its language beat the label's, or as the label's score rises.
 RIVAL_SLACK, SLACK_PER_SCORE = 1.4, 0.6
 # But a line that fits badly, and whose words suggest another language too, is often in a cousin or junk.
-CONTESTED_SLACK = 0.8
+# A confident label is spared, since a language with close cousins always has a rival.
+CONTESTED_SLACK, CONTESTED_SCORE = 0.8, 0.9
 # A page's other lines add up to this much to the log-likelihood of the language that they are in.
 PAGE_WEIGHT = 15
 _UNSEEN = Route(share=UNSEEN_SHARE, top_score=UNSURE_SCORE - SCORE_HEADROOM)
@@ -77,7 +78,7 @@ class WebCandidates(Candidates):
             evidence += PAGE_WEIGHT * _page_shares(pages, choice.language, rows, entrants)
         winner, ranked = evidence.argmax(axis=1), np.sort(evidence, axis=1)
         choice.language[rows], choice.judged[rows] = entrants[each, winner], True
-        cases = [winner > 0, entrants[:, 1:].any(axis=1)]
+        cases = [winner > 0, entrants[:, 1:].any(axis=1) & (batch.score[rows] < CONTESTED_SCORE)]
         slack = np.select(cases, [RIVAL_SLACK, CONTESTED_SLACK], 1 + SLACK_PER_SCORE * batch.score[rows])
         choice.misfit[rows], choice.margin[rows] = misfit[each, winner] / slack, ranked[:, -1] - ranked[:, -2]
         return choice
