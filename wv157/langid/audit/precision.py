@@ -23,7 +23,7 @@ class AuditScore:
 
 
 @dataclass
-class Stratum:
+class SourceSample:
     """The rows of one language and source."""
 
     marks: Counter[str] = field(default_factory=Counter)
@@ -40,7 +40,7 @@ class Stratum:
         return self.sizes.most_common(1)[0][0] or self.marked
 
 
-def scores_of(language: str, strata: Mapping[str, Stratum]) -> Iterator[AuditScore]:
+def scores_of(language: str, strata: Mapping[str, SourceSample]) -> Iterator[AuditScore]:
     yield _score(language, "all", [*strata.values()])
     crawled = [stratum for source, stratum in strata.items() if source not in ("wikipedia", "")]
     if 0 < len(crawled) < len(strata):
@@ -49,7 +49,7 @@ def scores_of(language: str, strata: Mapping[str, Stratum]) -> Iterator[AuditSco
         yield from (_score(language, source, [strata[source]]) for source in sorted(strata) if source)
 
 
-def _score(language: str, sources: str, strata: Sequence[Stratum]) -> AuditScore:
+def _score(language: str, sources: str, strata: Sequence[SourceSample]) -> AuditScore:
     marks = sum((stratum.marks for stratum in strata), Counter[str]())
     counts = language, sources, marks["right"], marks["wrong"], marks["unmarked"]
     if not (marked := [stratum for stratum in strata if stratum.marked]):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from wv157 import languages
 from wv157.errors import ConfigError, InputError, refuse_newer_format
-from wv157.langid.audit.precision import AuditScore, Stratum, scores_of
+from wv157.langid.audit.precision import AuditScore, SourceSample, scores_of
 
 FORMAT = 2
 MOST_CHARACTERS = 1_000
@@ -57,7 +57,7 @@ def _as_text(cell: str) -> str:
 
 
 def score_sheet(data: bytes, name: str) -> list[AuditScore]:
-    marks: dict[str, dict[str, Stratum]] = defaultdict(lambda: defaultdict(Stratum))
+    marks: dict[str, dict[str, SourceSample]] = defaultdict(lambda: defaultdict(SourceSample))
     for language, source, size, mark in _marked_rows(data, name):
         marks[language][source].marks[mark] += 1
         marks[language][source].sizes[size] += 1
