@@ -28,7 +28,7 @@ class TrainSettings(Section):
     dim: int = setting(300, "Size of the vectors.", ge=1, le=4096)
     ws: int | None = setting(
         None,
-        "Words of context on each side.  [default: 5; 25 for a joint model's meaning]",
+        "Words of context on each side.  [default: 5; 10 to 25 for a joint model's meaning]",
         ge=1,
         le=100,
     )
@@ -37,7 +37,10 @@ class TrainSettings(Section):
         None, "Learning rate at the start; it falls to zero.  [default: 0.05; up to 0.1 if joint]", gt=0
     )
     neg: int | None = setting(
-        None, "Negative samples for each target.  [default: 10; 1 for a joint model's meaning]", ge=1, le=100
+        None,
+        "Negative samples for each target.  [default: 10; 1 to 3 for a joint model's meaning]",
+        ge=1,
+        le=100,
     )
     minn: int | None = setting(
         None,
@@ -74,7 +77,7 @@ class TrainSettings(Section):
     context_weight: float | None = setting(
         None,
         "How much of each word's output (context) vector is added to its vector.  "
-        "[default: 0.4 for positional CBOW on 1M tokens or more; 0.3 for a joint model's meaning; else 0]",
+        "[default: 0.4 for positional CBOW on 1M tokens or more; 0.15 for a joint model's meaning; else 0]",
         ge=0,
         le=10,
     )

@@ -27,8 +27,12 @@ _SYLLABIC = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
 
 # The joint model. At 300 dimensions, its form part has 96, which is a whole number of cache lines.
 FORM_SHARE = 0.32
-MOST_LEARNT_WORDS = 120_000
-MEANING_WINDOW, MEANING_NEGATIVES, MEANING_CONTEXT_WEIGHT = 25, 1, 0.3
+MOST_LEARNT_WORDS = 300_000
+MOST_JOINT_BUCKETS = 750_000
+MEANING_CONTEXT_WEIGHT = 0.15
+# A small text needs a wide window to learn from. From 2.5M to 10M tokens it narrows, for more negatives.
+WINDOWS_BY_LOG_TOKENS = ([6.4, 7], [25, 10])
+NEGATIVES_BY_LOG_TOKENS = ([6.4, 7], [1, 3])
 # Its meaning part skips most of the frequent words, but none that occurs only a few times.
 MEANING_SUBSAMPLING, FEWEST_SUBSAMPLED = 3e-5, 10
 # A small text gives few steps, so they are larger: the rate falls from 0.1 at 0.5M tokens to 0.05 at 5M.
@@ -108,12 +112,15 @@ def complete(settings: TrainSettings, counts: Mapping[str, int], tokens: int) ->
 
 def _joint(form: Recipe, settings: TrainSettings, tokens: int) -> JointRecipe:
     """A setting that the user names holds for both parts."""
-    rate = round(float(np.interp(np.log10(tokens), *RATES_BY_LOG_TOKENS)), 3)
+    window, negatives, rate = (
+        float(np.interp(np.log10(tokens), *scale))
+        for scale in (WINDOWS_BY_LOG_TOKENS, NEGATIVES_BY_LOG_TOKENS, RATES_BY_LOG_TOKENS)
+    )
     meaning: dict[str, Any] = {
-        "ws": settings.ws or MEANING_WINDOW,
-        "neg": settings.neg or MEANING_NEGATIVES,
+        "ws": settings.ws or round(window),
+        "neg": settings.neg or round(negatives),
         "t": settings.t or max(MEANING_SUBSAMPLING, float(f"{FEWEST_SUBSAMPLED / tokens:.2g}")),
-        "lr": settings.lr or rate,
+        "lr": settings.lr or round(rate, 3),
         "context_weight": MEANING_CONTEXT_WEIGHT if settings.context_weight is None else form.context_weight,
     }
     form_dim = max(1, round(FORM_SHARE * form.dim))
@@ -152,5 +159,5 @@ def _bucket_count(vocabulary: Vocabulary, minn: int, maxn: int, model: Architect
     hashes = np.sort(subword_table(vocabulary.words, minn, maxn, 2**31 - 1)[1])
     distinct = 1 + np.count_nonzero(np.diff(hashes))
     # Most n-grams of rare words occur once, and lose little by sharing a bucket.
-    per_ngram = 1 if model == "joint" else BUCKETS_PER_NGRAM
-    return min(MOST_BUCKETS, 1000 * (1 + per_ngram * int(distinct) // 1000))
+    per_ngram, most = (1, MOST_JOINT_BUCKETS) if model == "joint" else (BUCKETS_PER_NGRAM, MOST_BUCKETS)
+    return min(most, 1000 * (1 + per_ngram * int(distinct) // 1000))

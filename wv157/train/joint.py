@@ -10,12 +10,14 @@ from wv157.train.defaults import JointRecipe
 from wv157.train.text.counting import Vocabulary
 from wv157.train.weights import RowTable, Weights
 
-FORM_LENGTH = 0.5
+FORM_LENGTH = 0.55
 """That of a typical word's form part, beside a meaning part of length 1."""
 # A few directions hold most of what the form part learns. Half of a full whitening evens them out, and does
 # not yet amplify noise.
 WHITENING = 0.5
 LEAST_VARIANCE = 0.01
+# What all words have in common blurs their likeness, but it also tells a rare word from a common one.
+MEANING_CENTRING = 0.5
 # The commonest words say little about a topic. One with this share of the text keeps half of its meaning.
 HALVING_SHARE = 1e-3
 WORDS_THAT_SET_THE_SCALE = 20_000
@@ -34,6 +36,8 @@ def balance(form: Weights, meaning: Weights, table: RowTable, counts: np.ndarray
     """After training. `table` is the .bin's. Maps that apply to all rows reach unseen words too."""
     form.use(table)
     _whiten(form)
+    centre = meaning.vectors(WORDS_THAT_SET_THE_SCALE).mean(axis=0)
+    meaning.input[:, : len(centre)] -= MEANING_CENTRING * centre
     for part, length in ((form, FORM_LENGTH), (meaning, 1)):
         typical = np.median(np.linalg.norm(part.vectors(WORDS_THAT_SET_THE_SCALE), axis=1))
         part.input *= (factor := length / max(float(typical), 1e-6))
