@@ -49,7 +49,7 @@ def main(tables):
     peaks = dict.fromkeys(("driver", "jvm", "worker"), 0)
     threading.Thread(target=watch_memory, args=[peaks], daemon=True).start()
     stats = pipeline.run(RunSettings.checked(tables))
-    funnels = {code: language.sources["wet"] for code, language in stats.languages.items()}
+    funnels = {code: own.sources["wet"] for code, own in stats.languages.items() if "wet" in own.sources}
     figures = {
         "start_up": ready - STARTED,
         "seconds": stats.seconds,
