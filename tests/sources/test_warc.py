@@ -16,9 +16,11 @@ from tests.support.files import gzip_each, response_record, warc_file, wet_file
 from wv157.errors import InputError
 from wv157.sources.crawl.pages import archive_pages
 from wv157.sources.damage import Damage
+from wv157.storage.compression import zstd
 
 URL = "https://example.org/"
 RUSSIAN = "Съешь же ещё этих мягких французских булок, да выпей чаю, пока он не остыл."
+PACKERS = {"gzip": gzip.compress, "br": lambda body: brotli.compress(body, quality=2), "zstd": zstd.compress}
 WORDS = ["unan", "daou", "tri", "pevar"]
 
 
@@ -102,16 +104,39 @@ def test_bodies_are_unpacked_unless_the_crawler_did_it(page):
     assert page(b"\r\n<p>testenn", http=sent.format("X-Crawler-")).texts == ["testenn"]
 
 
-def test_a_brotli_body_is_unpacked_unless_the_crawler_did_it(page):
-    text, http = " ".join(map(str, range(100_000))), "Content-Type: text/html\r\nContent-Encoding: br"
-    assert page(brotli.compress(f"<p>{text}".encode(), quality=1), http=http).texts == [text]
-    assert page(b"<p>testenn", http=http).texts == ["testenn"]
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<ruby>山<rp>(</rp><rt>やま</rt><rp>)</rp></ruby>に<RUBY>登<RT>のぼ</RUBY>る", "山に登る"),
+        ("我<ruby><rb>学<rb>习<rt>xué<rt>xí<rtc><rt>study</rtc></ruby>中文", "我学习中文"),
+        ("<ruby>大韓<rt><b>대한</b></rt></ruby>의 봄", "大韓의 봄"),
+    ],
+)
+def test_ruby_readings_stay_out_of_the_sentence(page, html, expected):
+    assert page(f"<p>{html}".encode()).texts == [expected]
 
 
-@pytest.mark.parametrize("coding", ["gzip", "br"])
+@pytest.mark.parametrize("coding", ["br", "zstd"])
+def test_a_packed_body_is_unpacked_unless_the_crawler_did_it(page, coding):
+    text, http = " ".join(map(str, range(100_000))), f"Content-Type: text/html\r\nContent-Encoding: {coding}"
+    assert page(PACKERS[coding](f"<p>{text}".encode()), http=http).texts == [text]
+    for start in (b"", b"\n", b"\r\n", b" ", b"\xef\xbb\xbf", b"<!DOCTYPE html>"):
+        assert page(start + b"<p>testenn", http=http).texts == ["testenn"]
+
+
+@pytest.mark.parametrize("coding", ["br", "zstd"])
+def test_a_cut_body_gives_its_whole_lines_and_a_corrupt_one_is_counted(page, coding):
+    written = [f"linenn {number} a-bezh" for number in range(50_000)]
+    packed = PACKERS[coding]("<p>".join(written).encode())
+    http = f"Content-Type: text/html\r\nContent-Encoding: {coding}"
+    cut = page(packed[: len(packed) // 2], http=http)
+    assert lines(cut) and lines(cut) == written[: len(lines(cut))] and cut.dropped == {"truncated_line": 1}
+    assert page(packed[:4] + b"\xff\x01" * 50, http=http) == ([], {"corrupt_body": 1}, [])
+
+
+@pytest.mark.parametrize("coding", PACKERS)
 def test_a_body_is_not_unpacked_far_past_the_limit(page, coding):
-    body = bytes(100 << 20)
-    packed = gzip.compress(body) if coding == "gzip" else brotli.compress(body, quality=2)
+    packed = PACKERS[coding](bytes(100 << 20))
     http = f"Content-Type: text/html\r\nContent-Encoding: {coding}\r\nTransfer-Encoding: chunked"
     tracemalloc.start()
     result = page(b"%x\r\n%b\r\n0\r\n\r\n" % (len(packed), packed), limit=1 << 20, http=http)
@@ -179,7 +204,7 @@ def test_a_file_given_with_the_other_flag_is_read_all_the_same(read, save):
         ({"status": ""}, "http_error_or_redirect"),
         ({"http": "Content-Type: image/png"}, "not_html"),
         ({"WARC_Identified_Payload_Type": "application/pdf"}, "not_html"),
-        ({"http": "Content-Type: text/html\r\nContent-Encoding: zstd"}, "unsupported_encoding"),
+        ({"http": "Content-Type: text/html\r\nContent-Encoding: compress"}, "unsupported_encoding"),
         ({}, "no_text"),
     ],
 )

@@ -26,12 +26,14 @@ _QUOTED = re.compile(r"\"[^\"]*\"?|'[^']*'?")
 _MAX_ATTRIBUTES = 2000
 _FORMATTING = re.compile(r"<(/?)(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.I)
 _LISTS = re.compile(r"<(/?)[uo]l(?=[\s/>])", re.I)
+# A reading is printed above its word. In the sentence it would split the word from its ending.
+_RUBY_READINGS = ["rt", "rp", "rtc"]
 
 
 def html_text(payload: bytes, content_type: str, truncated: bool, dropped: Counter[str]) -> bytes:
     """The title, then a line for each block of text."""
     tree = HTMLTree.parse(_with_cheap_tags(_decoded(payload, content_type)))
-    text = extract_plain_text(tree, list_bullets=False, alt_texts=False).strip()
+    text = extract_plain_text(tree, list_bullets=False, alt_texts=False, skip_elements=_RUBY_READINGS).strip()
     if truncated and text:
         text = text.rpartition("\n")[0]
         dropped["truncated_line"] += 1
