@@ -1,4 +1,4 @@
-"""python -m benchmarks.text [quality] [languages] [speed] [sample]: all four parts unless some are named."""
+"""python -m benchmarks.text [quality] [templates] [languages] [speed] [sample]: all unless some are named."""
 
 import shutil
 import subprocess
@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.text import extractors, inputs, languages, measures
+from benchmarks.text import extractors, inputs, languages, measures, templates
 
 SMALLEST_TIMED_BYTES = 3e6
 TIMED = {
@@ -39,6 +39,19 @@ def quality() -> None:
             _percent(*measures.prose_kept(measures.without_marked_lines(peer), ours)),
             _percent(*measures.prose_kept(peer, ours)),
         )
+
+
+def unknown_templates() -> None:
+    seen, unknown = Counter(), Counter()
+    for dump in [*inputs.dumps(), *inputs.minidumps()]:
+        dialect, occurrences = templates.in_prose(dump)
+        for occurrence in occurrences:
+            seen[occurrence.in_second_half] += 1
+            unknown[occurrence.in_second_half] += templates.is_unknown(occurrence, dialect)
+    _header("pages of each dump", "templates in prose", "unknown")
+    _row("first half", f"{seen[False]:,}", unknown[False])
+    _row("second half", f"{seen[True]:,}", unknown[True])
+    _row("all", f"{seen.total():,}", unknown.total())
 
 
 def foreign_paragraphs() -> None:
@@ -108,7 +121,13 @@ def _row(*cells: object) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"quality": quality, "languages": foreign_paragraphs, "speed": speed, "sample": sample}
+    parts = {
+        "quality": quality,
+        "templates": unknown_templates,
+        "languages": foreign_paragraphs,
+        "speed": speed,
+        "sample": sample,
+    }
     if set(sys.argv[1:]) - set(parts):
         sys.exit(__doc__)
     for part in sys.argv[1:] or parts:

@@ -49,12 +49,10 @@ def test_inline_templates_give_their_words(wikitext, expected):
     "markup",
     [
         "{{Infobox|a={{b|{{c|{{{1|d}}}}}}}|e=[[f|g]]\n|h={i}}}",
-        "{{#if:{{{x|}}}|y|z}}",
         "{{DEFAULTSORT:Key}}",
         '<ref name="n">Source, {{cite|t=}} p. 3</ref>',
         '<ref name="a/b" /><REF>x</Ref >',
         "<!-- a {{ comment\n<ref> -->",
-        "<math>\\frac{a}{b^{2}}</math>",
         "<gallery>\nFile:X.jpg|Caption\n</gallery>",
         "__NOTOC__ __БЕЗ_ОГЛАВЛЕНИЯ__",
         "[[File:X.jpg|thumb|A [[nested|link]] and [http://example.org one]]]",
@@ -148,8 +146,8 @@ def test_lines_of_a_paragraph_join_without_a_space_only_in_wide_scripts():
         ("Berlin ({{IPAc-en|b}}; {{audio|x.ogg}}) is", "Berlin is"),
         ("Berlin (German: {{IPA-de|b}}; born 1237<ref>x</ref>), a", "Berlin (born 1237), a"),
         ("柏林（{{IPA|b}}）是", "柏林是"),
-        ('The sign "<math>x</math>" and {{a}}, {{b}}, then', "The sign and, then"),
-        ("So.<ref>a</ref>,<ref>b</ref> Then (a (<math>x</math>) b)", "So. Then (a b)"),
+        ('The sign "<ref>x</ref>" and {{cn}}, {{cn}}, then', "The sign and, then"),
+        ("So.<ref>a</ref>,<ref>b</ref> Then (a (<math>x^2</math>) b)", "So. Then (a b)"),
         ('He said "yes"<ref/>" no", un mot<ref/> : oui', 'He said "yes"" no", un mot : oui'),
         ("Call f() or () now", "Call f() or now"),
     ],
@@ -206,12 +204,6 @@ def test_a_travel_listing_gives_its_description():
         "* {{see|name=Tower|directions=|lat=1|content=It leans.}}\nGo to {{go|name=Pisa|directions=}} first."
     )
     assert text(page) == "Tower. It leans.\nGo to Pisa first."
-
-
-def test_a_word_lost_to_an_unknown_template_is_counted():
-    dropped = Counter()
-    assert text("It has {{Population|Berlin}} people.{{Note|x}}", dropped=dropped) == "It has people."
-    assert dropped == {"unknown_inline_template": 1}
 
 
 def test_letters_and_marks_of_every_script_stay():

@@ -53,6 +53,11 @@ PIECES = [
         "{{coord|",
         "{{as of|",
         "{{x}}",
+        "{{birth date|1|",
+        "{{quote|",
+        "<math>",
+        "</math>",
+        ". ",
     ),
     *("\n", " ", "=", ":", ",", "*", "__", "word", "字", "1", "\0", "\r", "\u2028"),
 ]
@@ -66,7 +71,7 @@ def text(wikitext, language="zh"):
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 def test_any_markup_gives_trimmed_lines_without_doubled_brackets(wikitext):
     result = text(wikitext)
-    assert not any(leftover in result for leftover in ("{{", "}}", "[[", "]]", "\0", "\1"))
+    assert not any(leftover in result for leftover in ("{{", "}}", "[[", "]]", "\0", "\1", "\2"))
     assert all(line and line == " ".join(line.split()) for line in result.splitlines())
 
 
@@ -80,7 +85,7 @@ WELL_FORMED = st.one_of(
     WORDS.map("[https://example.org/a {}]".format),
     WORDS.map('<span class="c">{}</span>'.format),
     WORDS.map("<!-- {} -->".format),
-    WORDS.map("{{{{box|a={}|b={{{{inner}}}}}}}}".format),
+    WORDS.map("{{{{infobox|a={}|b={{{{inner}}}}}}}}".format),
     st.sampled_from(["&eacute;", "&#955;"]),
 )
 
@@ -123,6 +128,7 @@ def test_unclosed_markup_in_an_argument_is_survived(opening):
         "\n{|",
         "-{",
         "({{x}}",
+        "a {{x}} (b) (. ",
     ],
 )
 def test_unclosed_markup_is_survived(opening):

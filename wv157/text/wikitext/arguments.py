@@ -26,6 +26,8 @@ class Arguments(dict[str, str]):
 def read_arguments(body: str) -> Arguments:
     """`body` is what follows the template's name and pipe. The templates inside it are already expanded."""
     arguments = Arguments()
+    if "[[" not in body:
+        return _split(body)
     if body.count("[[") > _MOST_LINKS:
         return arguments
     template = "{{x|" + body.encode("ascii", "replace").translate(_BLANKED).decode() + "}}"
@@ -45,4 +47,18 @@ def read_arguments(body: str) -> Arguments:
             start = at = at + 1
         else:  # a link's brackets or pipe
             at += 1 if kind is tokens.WikilinkSeparator else 2
+    return arguments
+
+
+def _split(body: str) -> Arguments:
+    """Without links, every pipe starts an argument."""
+    arguments = Arguments()
+    position = 0
+    for part in body.split("|"):
+        name, equals, value = part.partition("=")
+        if equals:
+            arguments[name.strip()] = value.strip()
+        else:
+            position += 1
+            arguments[str(position)] = part.strip()
     return arguments

@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 
-# XML cannot carry these two characters, so they never belong to a page's text.
+# XML cannot carry these characters, so they never belong to a page's text.
 HOLE = "\x00"
 BREAK = "\x01"
 """A line break that must not start a new line of markup, such as <br> inside a list item."""
+GAP = "\x02"
+"""A hole where a word of the sentence stood."""
 
 _HOLES = re.compile(r"(\0(?:[ ,;，、]{0,4}+\0)*+ *+)")
 _BRACKETS = re.compile(r"[(（]([^()（）\0\n]*+\0(?:[^()（）\n]|[(（][^()（）\n]*+[)）])*+)[)）]")
@@ -21,7 +23,7 @@ _STOPS = frozenset(".!?。！？।؟۔)）]」』")
 
 
 def without_markers(text: str) -> str:
-    for character in (HOLE, BREAK, "\r"):
+    for character in (HOLE, BREAK, GAP, "\r"):
         if character in text:  # far quicker than a replace that finds nothing
             text = text.replace(character, "")
     return text

@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from html.entities import html5
 
-from wv157.text.wikitext.holes import BREAK, HOLE, remove_nested
+from wv157.text.wikitext.gaps import CONTEXT, last_of, stands_as_a_word
+from wv157.text.wikitext.holes import BREAK, GAP, HOLE, remove_nested
 
 _OPAQUE = (
     "ref|references|nowiki|gallery|math|chem|ce|score|timeline|imagemap|hiero|syntaxhighlight|source|pre|graph"
@@ -20,6 +22,11 @@ _BLOCK = "blockquote|center|div|hr|p|poem|h[1-6]|table|tbody|thead|caption|tr|td
 _OPENING = re.compile(rf"<(?:!--|(?i:({_OPAQUE}))(?=[\s/>])([^<>]*+)>)")
 _CLOSING = {name: re.compile(rf"</(?i:{name})\s*+>") for name in _OPAQUE.split("|")}
 _SYNTAX = {ord(character): f"&#{ord(character)};" for character in "[]{}<>|='#:!_-"}
+_FORMULAS = frozenset({"math", "chem", "ce", "hiero"})
+_GREEK_LETTER = re.compile(
+    r"\\((?i:alpha|beta|gamma|delta|epsilon|[zt]?h?eta|kappa|lambda|[mn]u|[xp]i|rho|sigma|tau|p[hs]i|chi|omega))\b"
+)
+_PLAIN_FORMULA = re.compile(r"(?:[^\W_]|[-+=/.,() ]){1,30}")
 
 _SUPERSCRIPT = re.compile(r"<sup>(?:([-+−]?\d{1,4})|\[[^<>\n]{1,40}\])</sup>")
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
@@ -51,11 +58,22 @@ def remove_opaque(text: str) -> str:
                 never_closed.add(name)
         if closing and name == "nowiki":
             pieces.append(text[position : closing.start()].translate(_SYNTAX) or HOLE)
+        elif closing and name in _FORMULAS:
+            after = text[closing.end() : closing.end() + CONTEXT]
+            pieces.append(_formula(text[position : closing.start()], pieces, after))
         else:
             pieces.append(HOLE)
         position = closing.end() if closing else position
     pieces.append(text[position:])
     return "".join(pieces)
+
+
+def _formula(source: str, pieces: list[str], after: str) -> str:
+    """In a sentence, a formula that needs no typesetting is a word, and any other a gap."""
+    if not (stands_as_a_word(last_of(pieces), after) or after.lstrip(" ")[:1].isalpha()):
+        return HOLE
+    source = _GREEK_LETTER.sub(lambda name: html5.get(name[1] + ";", name[0]), source)
+    return source.strip().translate(_SYNTAX) if _PLAIN_FORMULA.fullmatch(source) else GAP
 
 
 def _skip_comment(text: str, start: int, pieces: list[str]) -> int:

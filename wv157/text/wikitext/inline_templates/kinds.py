@@ -1,66 +1,42 @@
-"""The visible text of the templates that stand for words: numbers, units, foreign words and the like.
-
-Templates call Lua modules that a streamed dump cannot run, so we know them by name instead.
-We add neither their labels ("German: ") nor their converted values.
-"""
+"""How each kind of template makes its text from its arguments."""
 
 import re
-import tomllib
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
-from importlib.resources import files
 
-from wv157 import languages
 from wv157.text.wikitext.arguments import Arguments
-from wv157.text.wikitext.holes import HOLE
+from wv157.text.wikitext.holes import BREAK, GAP, HOLE
+from wv157.text.wikitext.inline_templates.locales import is_language
 from wv157.text.wikitext.tags import raised
 
 Renderer = Callable[[Arguments], str] | str
-"""A string is the text of a template that always shows the same."""
+"""A string is the text of a template that always shows the same. GAP says that the text is not known."""
+SOUND = HOLE + HOLE
+"""In the place of a text, for a pronunciation."""
 
-_NUMBER = re.compile(r"[-+−±~]?\d[\d.,/+ ]{0,30}")
+WORD = re.compile(r"[^\W\d_]{2}")
+NUMBER = re.compile(r"[-+−±~]?\d[\d.,/+ ]{0,30}")
 _RANGES = {"-": "–", "–": "–", "to": " to ", "to(-)": " to ", "and": " and ", "and(-)": " and ", "or": " or "}
 _RANGES |= {"by": " by ", "x": " × ", "×": " × ", "+/-": " ± ", "±": " ± "}
 _UNITS = {"C": "°C", "F": "°F", "sqmi": "sq mi", "sqft": "sq ft", "cuft": "cu ft", "sqkm": "km²"}
 _UNITS |= {"km2": "km²", "m2": "m²", "m3": "m³", "km3": "km³", "oilbbl": "bbl", "USgal": "US gal"}
-_UNIT = re.compile(r"[°%]?[^\W\d_]{0,4}[²³23]?(?:/[^\W\d_]{1,3}[²³23]?)?")
-
-# lang-de, lang-en-short, and what other wikis call them: Vol-lv, k-de, link-en, јез-нем.
-_LANGUAGE_FAMILY = re.compile(
-    r"(?:lang|llengua|vol|k|w|link|lk|script|dil|jaz|jez|јез)[-/ ][^\W\d]{2,3}(?:-\w+)*"
-)
-_FRENCH_ORDINAL = re.compile(r"(\d{1,3}|[ivx]{1,5})e(?: (s|siècle))?")
-_WORD = re.compile(r"[^\W\d_]{2}")
-_FILE_OR_ADDRESS = re.compile(r"\.\w{3}$|://")
-_PAST_LATIN = re.compile(r"[^\0-\u036f\u1e00-\u2bff]")
+_QUOTED = (
+    "text", "quote", "1", "texte", "citation", "texto", "cita", "citação", "testo", "Text", "tekst", "treść",
+    "citat", "текст", "תוכן", "نص", "متن", "উক্তি", "content",
+)  # fmt: skip
+_ACCIDENTALS = {"flat": "♭", "b": "♭", "sharp": "♯", "#": "♯", "natural": "♮"}
 
 
-@lru_cache(maxsize=1 << 12)
-def renderer_for(name: str, language: str) -> Renderer | None:
-    if name in (table := _table(language)):
-        return table[name]
-    if name.startswith("ipa"):
-        return ""
-    if _LANGUAGE_FAMILY.fullmatch(name):
-        return _KINDS["first"]
-    if len(name) == 2 and name in languages.table():
-        return lambda arguments: arguments["1"] if _WORD.search(arguments["1"]) else ""
-    if ordinal := _FRENCH_ORDINAL.fullmatch(name):
-        return ordinal[1].upper() + ("e siècle" if ordinal[2] else "e")
-    return None
+def chosen(names: tuple[str, ...], arguments: Arguments) -> str:
+    return arguments.first_of(*names) or GAP
 
 
-def guess(arguments: Arguments, text_before: str) -> str:
-    """For an unknown template in the place of a word: a lone number with its unit, or a foreign word."""
-    values = arguments.positional()
-    if not values or len(values) < len(arguments):
-        return ""
-    if _NUMBER.fullmatch(values[0]):
-        return " ".join(values[:2]) if len(values) == 1 or _UNIT.fullmatch(values[1]) else ""
-    if len(values) == 1 and _WORD.search(values[0]) and not _FILE_OR_ADDRESS.search(values[0]):
-        is_foreign = _PAST_LATIN.search(values[0]) and not _PAST_LATIN.search(text_before)
-        return values[0] if is_foreign else ""
-    return ""
+def framed(frame: str, arguments: Arguments) -> str:
+    return frame.format("", *(arguments[place] for place in "1234")).strip()
+
+
+def foreign_words(arguments: Arguments) -> str:
+    """Without words, a template with a language's name may be anything."""
+    return arguments["1"] if WORD.search(arguments["1"]) else GAP
 
 
 def listing(arguments: Arguments) -> str:
@@ -83,7 +59,7 @@ def _quantity(arguments: Arguments) -> str:
         text += _RANGES[rest[0]] + rest[1]
         del rest[:2]
     text += " " + _UNITS.get(rest[0], rest[0])
-    if len(rest) > 2 and _NUMBER.fullmatch(rest[1]) and rest[2] in ("in", "oz", "lb", "ft"):
+    if len(rest) > 2 and NUMBER.fullmatch(rest[1]) and rest[2] in ("in", "oz", "lb", "ft"):
         text += f" {rest[1]} {rest[2]}"
     return text
 
@@ -120,30 +96,39 @@ def _japanese(arguments: Arguments) -> str:
     return f"{first} ({', '.join(others)})" if others else first
 
 
-def _framed(frame: str, arguments: Arguments) -> str:
-    if arguments["alt"] or not arguments["1"]:
-        return arguments["alt"]
-    return (frame.lower() if arguments["lc"] else frame).format(arguments["1"]) + arguments["post"]
+def _interlanguage(arguments: Arguments) -> str:
+    """`title|de|Titel`, or in the older order `de|title|Titel`."""
+    is_older = is_language(arguments["1"]) and arguments["2"] and not is_language(arguments["2"])
+    return arguments.first_of("lt", "label", "2" if is_older else "1") or GAP
+
+
+def _block_quotation(arguments: Arguments) -> str:
+    # {{rquote}} has the side of the page first.
+    text = arguments["2"] if arguments["1"] in ("left", "right", "center") else arguments.first_of(*_QUOTED)
+    return BREAK + text + BREAK if text else GAP
+
+
+def _french_ordinals(arguments: Arguments) -> list[str]:
+    numerals = [value.upper() for value in arguments.positional() if value not in ("e", "er")]
+    return [numeral + ("er" if numeral in ("I", "1") else "e") for numeral in numerals] or [GAP]
 
 
 def _coordinates(arguments: Arguments) -> str:
     """`12|19|N|70|1|W` gives `12°19′N 70°1′W`. Most stand beside the page's title, not in its text."""
-    if arguments["display"] not in ("", "inline"):
+    if arguments.first_of("display", "vis") not in ("", "inline", "tekst"):
         return ""
     text, signs = "", iter("°′″")
     for value in arguments.positional()[:8]:
         if value in ("N", "S", "E", "W"):
             text, signs = f"{text}{value} ", iter("°′″")
-        elif _NUMBER.fullmatch(value):
+        elif NUMBER.fullmatch(value):
             text += value + next(signs, "")
     return text.strip() if text.endswith(" ") else ", ".join(arguments.positional()[:2])
 
 
-# By their headings in inline_templates.toml.
-_KINDS: dict[str, Renderer] = {
-    "hidden": "",
+# By their headings in names.toml and local.toml.
+KINDS: dict[str, Renderer] = {
     "first": lambda arguments: arguments.first_of("1", "text", "code", "name"),
-    "second": lambda arguments: arguments.first_of("2", "1"),
     "last": _last,
     "spaced": lambda arguments: " ".join(value for value in arguments.positional() if value != HOLE),
     "joined": lambda arguments: "".join(arguments.positional()),
@@ -157,13 +142,13 @@ _KINDS: dict[str, Renderer] = {
     "quotation": _quotation,
     "japanese": _japanese,
     "chinese": lambda arguments: arguments.first_of("c", "s", "t", "1", "p"),
+    "interlanguage": _interlanguage,
+    "block_quotation": _block_quotation,
+    "author_and_year": lambda arguments: ", ".join(arguments.positional()),
+    "unbroken": lambda arguments: arguments["1"] or "&nbsp;",
+    "music": lambda arguments: _ACCIDENTALS.get(arguments["1"], GAP),
+    "century": lambda arguments: _french_ordinals(arguments)[0] + " siècle",
+    "century_bc": lambda arguments: _french_ordinals(arguments)[0] + " siècle av. J.-C.",
+    "centuries": lambda arguments: " et ".join(_french_ordinals(arguments)[:2]) + " siècles",
+    "monarch": lambda arguments: arguments["1"].partition(" (")[0],
 }
-
-
-@cache
-def _table(language: str) -> dict[str, Renderer]:
-    names = tomllib.loads(files(__package__).joinpath("inline_templates.toml").read_text("utf-8"))
-    table = {name: render for kind, render in _KINDS.items() for name in names[kind]}
-    frames = names["framed"] | names["framed_in"].get(language, {})
-    table |= {name: partial(_framed, frame) for name, frame in frames.items()}
-    return table | {name: text for text, listed in names["constant"].items() for name in listed}
