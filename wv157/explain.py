@@ -15,8 +15,11 @@ from wv157.clean.junk import JunkFilter
 from wv157.clean.personal import scrub_line
 from wv157.config.lid import LidSettings
 from wv157.config.tokens import TokenSettings
+from wv157.corpus import near
 from wv157.corpus.extraction import hash_lines
 from wv157.corpus.lines import split_lines
+from wv157.corpus.near.twins import kept_twin
+from wv157.corpus.tally import shortened
 from wv157.errors import ConfigError, InputError
 from wv157.langid.characters import NOISE, script_names
 from wv157.langid.line_filter import LineFilter, Verdicts, describe_rule
@@ -173,10 +176,19 @@ def _in_corpus(store: Store, forms: list[str], candidates: list[str]) -> Iterato
     yield Finding(
         "corpus", "not in " + (f"the corpus of {', '.join(searched)}" if searched else "any corpus")
     )
+    for code in searched:
+        yield from _near_copy(store, forms[0], code)
     names = [name for record in store.languages.values() for step in record.steps for name in step.files]
     for name in names:
         for row in _rows(store, name, forms[0])[:1] if name.startswith(layout.DROPPED) else ():
             yield Finding("in the run", f"{_dropped(row['reason'])}, from {_place(row)}")
+
+
+def _near_copy(store: Store, line: str, code: str) -> Iterator[Finding]:
+    if (corpus := store.language(code).corpus) and corpus.basis.get(near.BASIS_KEY):
+        shards = (store.folder.url(layout.corpus_shard(code, n)) for n in range(corpus.summary.shards))
+        if twin := kept_twin(line, code, shards, store.folder.storage):
+            yield Finding("near-copy", f"{code}'s corpus has, from {_place(twin)}: {shortened(twin['text'])}")
 
 
 def _rows(store: Store, name: str, line: str) -> list[dict[str, Any]]:

@@ -56,6 +56,6 @@ def test_the_cap_cuts_training_alone_and_lifting_it_trains_again(
 
     whole = run(**swamped, max_host_share=1).languages["fr"]
     assert trained == ["fr"]
-    assert "will train fr again: capped sites bible.example to" in caplog.text
+    assert "will train fr again: the cap on its largest sites changed" in caplog.text
     assert not whole.capped_sites and not whole.notes[len(whole.vectors.notes) :]
     assert whole.vectors.tokens > 2 * capped.vectors.tokens

@@ -23,5 +23,8 @@ class CleanSettings(Section):
         None, "Drop the pages of these domains: a file with one on each line.", "FILE"
     )
     max_host_share: float = setting(
-        0.25, "Train on no more than this share of a language's text from one crawled site.", gt=0, le=1
+        0.25,
+        "The largest share of a language's training from one crawled site. The cap always leaves 1 GB.",
+        gt=0,
+        le=1,
     )

@@ -9,14 +9,12 @@ from pydantic import BaseModel
 
 from wv157.output import layout
 from wv157.output.folder import Folder, vanished
-from wv157.output.records import Basis, digest
+from wv157.output.records import ONLY_WHILE_ON, Basis, digest
 from wv157.sources.unit import Unit
 from wv157.storage import FileInfo, MissingFile
 
 FORMAT = 2
 _ABOUT = "about.json"
-# A basis has these only while they are on.
-_CLEANING = ("replace_personal", "unnatural_filter", "blocklist")
 
 
 class PartsNote(BaseModel):
@@ -31,7 +29,7 @@ class PartsNote(BaseModel):
     def has_basis(self, basis: Basis) -> bool:
         """Format 1 noted more than shaped its parts, so the note may say more than `basis` does."""
         return basis.items() <= self.basis.items() and all(
-            name in basis for name in _CLEANING if name in self.basis
+            name in basis for name in ONLY_WHILE_ON if name in self.basis
         )
 
     def covers(self, other: "PartsNote") -> bool:

@@ -10,7 +10,7 @@ from wv157.config.evaluation import EvaluationSettings
 from wv157.config.run import RunSettings
 from wv157.config.tokens import TokenSettings
 from wv157.config.train import TrainSettings
-from wv157.output.records import Basis, CorpusSummary, digest
+from wv157.output.records import ONLY_WHILE_ON, Basis, CorpusSummary, digest
 from wv157.text.tokenize import tokenizer_identity
 
 # Raise a number when a change to that code changes its results: stored results are then made again.
@@ -22,6 +22,9 @@ CODE_VERSIONS = {
     "fineweb": 1,  # reading and filtering FineWeb-2
     "fineweb_sample": 1,  # the same, for calibration
     "profile": 1,
+    "replace_personal": 1,
+    "unnatural_filter": 1,
+    "near_duplicates": 1,
     "corpus": 2,
     "tokens": 2,  # the files; the tokenisers have their own version
     "model": 1,
@@ -41,6 +44,11 @@ _IN_WORDS = {
     "profile": "the language profile changed",
     "verifier": "the verifier changed",
     "tokenizer": "the tokeniser changed",
+    "replace_personal": "the replacing of personal data changed",
+    "unnatural_filter": "the filters of junk changed",
+    "blocklist": "the blocklist changed",
+    "near_duplicates": "the dropping of near-duplicates changed",
+    "capped_sites": "the cap on its largest sites changed",
     "inputs": "its inputs changed",
     "text": "its text changed",
 }
@@ -60,6 +68,11 @@ def parts_basis(kind: str, settings: RunSettings, identifier: str | None, profil
     rules = [*_WIKIPEDIA_RULES, *(["min_length", "length_unit"] if profile else [])]
     filtered = models | _chosen(lid, rules) if lid.wikipedia_filter else {}
     return basis | limit | _chosen(lid, ["wikipedia_filter"]) | filtered
+
+
+def versions_of(**is_on: bool) -> Basis:
+    """For the filters that can be turned off."""
+    return {name: CODE_VERSIONS[name] for name, on in is_on.items() if on}
 
 
 def profile_basis(settings: RunSettings, identifier: str | None) -> Basis:
@@ -100,7 +113,7 @@ def changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
     """Why a step with the basis `old` is redone, in words. Empty if it is not."""
     return [
         _IN_WORDS.get(name) or f"{name} {_shown(old.get(name))} -> {_shown(value)}"
-        for name, value in new.items()
+        for name, value in (dict.fromkeys(ONLY_WHILE_ON) | dict(new)).items()
         if old.get(name) != value
     ]
 

@@ -18,7 +18,6 @@ from wv157.report.notices import by_reason
 from wv157.text.tokenize import require_tokenizers
 
 SHARDS_PER_COUNT_FILE = 32
-_CAP = "capped sites"
 CountKey = tuple[int, str, int]
 """The task that adds up a file of counts, the file's language, and its number."""
 
@@ -67,19 +66,13 @@ def training_text(run: Run, code: str) -> Basis:
     return redo.training_text(code, _corpus(run, code).summary, run.settings.tokens) | _cap_basis(run, code)
 
 
-def text_changes(old: Basis, new: Basis) -> list[str]:
-    """`redo.changes`, which alone would not see that a cap was lifted."""
-    return redo.changes({_CAP: "none"} | old, {_CAP: "none"} | new)
-
-
 def _tokens_basis(run: Run, code: str) -> Basis:
     return redo.tokens_basis(code, _corpus(run, code).summary, run.settings.tokens) | _cap_basis(run, code)
 
 
 def _cap_basis(run: Run, code: str) -> Basis:
     """The cap's effect, not its setting: where no site is cut, the setting redoes nothing."""
-    cut = [f"{site} to {100 * part:g}%" for site, part in _capped_sites(run, code).items()]
-    return {_CAP: " and ".join(cut)} if cut else {}
+    return {"capped_sites": cut} if (cut := _capped_sites(run, code)) else {}
 
 
 def _capped_sites(run: Run, code: str) -> dict[str, float]:
@@ -99,7 +92,7 @@ def _why_redone(run: Run, code: str) -> str:
     # A checkpoint resumes only on the very same files, so they wait for it if only their form is outdated.
     if tokens.basis.get("code") != basis["code"] and run.folder.list(layout.checkpoint_folder(code)):
         del basis["code"]
-    return ", ".join(text_changes(tokens.basis, basis))
+    return ", ".join(redo.changes(tokens.basis, basis))
 
 
 def _tokenize_corpora(

@@ -2,5 +2,3 @@
 
 REASON = "near_duplicate"
 BASIS_KEY = "near_duplicates"
-VERSION = 1
-"""Raise it when a change here or in native/near changes which lines go: corpora are then made again."""

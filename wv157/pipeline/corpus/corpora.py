@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 
-from wv157.corpus import near
 from wv157.corpus.accounts import Ledger
 from wv157.corpus.dedup import shard_count
 from wv157.corpus.tally import RunTally
@@ -86,12 +85,8 @@ def _bases(
         inputs = [f"{identities[key]} {counted.passed}" for key, counted in lines.items() if counted.passed]
         checked = verifier.digest if verifier and code in verifier.languages else None
         bases[code] = redo.corpus_basis(inputs, shard_count(ledger.passed_bytes(code), shard_bytes), checked)
-        earlier = run.store.language(code).corpus
         others = any(counted.passed and ledger.inputs[key].source != "text" for key, counted in lines.items())
-        if run.settings.clean.near_duplicates and others:
-            bases[code][near.BASIS_KEY] = near.VERSION
-        elif earlier and earlier.basis.get(near.BASIS_KEY):
-            bases[code][near.BASIS_KEY] = False
+        bases[code] |= redo.versions_of(near_duplicates=run.settings.clean.near_duplicates and others)
         if run.settings.corpus.keep_dropped:  # Without the flag, those of an unchanged corpus stay.
             keys = ledger.inputs if code == UNDETERMINED else lines
             shown = [(identities[key], ledger.main_language.get(key)) for key in keys]

@@ -34,8 +34,6 @@ IDENTIFIED_KINDS = {"text": "text", "pages": "crawled pages"}
 FINEWEB_KINDS = {"fineweb_sample": "a sample of FineWeb-2", "fineweb": "FineWeb-2"}
 KINDS = TRUSTED_KINDS | IDENTIFIED_KINDS | FINEWEB_KINDS
 _CRAWLED_KINDS = ("pages", "fineweb")
-# Raise a number when a change to that filter changes its results: the inputs are then read again.
-CLEANING_VERSIONS = {"replace_personal": 1, "unnatural_filter": 1}
 _ON_THE_WEB = ("http", "hf")
 
 
@@ -86,13 +84,11 @@ def part_store(run: Run, kind: str, recipe: FilterRecipe) -> PartStore:
 
 
 def _cleaning_basis(run: Run, kind: str) -> Basis:
-    """Only what is on, so that parts from before these filters still serve a run without them."""
     clean, blocklist = run.settings.clean, _blocklist(run, kind)
-    is_on = {
-        "replace_personal": clean.replace_personal and kind != "declared",
-        "unnatural_filter": clean.unnatural_filter and kind in _CRAWLED_KINDS,
-    }
-    versions = {name: version for name, version in CLEANING_VERSIONS.items() if is_on[name]}
+    versions = redo.versions_of(
+        replace_personal=clean.replace_personal and kind != "declared",
+        unnatural_filter=clean.unnatural_filter and kind in _CRAWLED_KINDS,
+    )
     return versions | ({"blocklist": blocklist.digest} if blocklist else {})
 
 

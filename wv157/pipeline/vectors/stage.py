@@ -9,7 +9,7 @@ from wv157.output import layout
 from wv157.output.records import Basis, ModelStep, TokensStep
 from wv157.pipeline import redo
 from wv157.pipeline.context import Run
-from wv157.pipeline.tokenizing import text_changes, training_text
+from wv157.pipeline.tokenizing import training_text
 from wv157.pipeline.vectors.derived import remake_derived_files
 from wv157.pipeline.vectors.scoring import score_models
 from wv157.pipeline.vectors.trainer_task import readable_checkpoints, word_counts
@@ -87,7 +87,7 @@ def _why_redone(run: Run, code: str, tokens: TokensStep, text: Basis) -> str:
         return "it has no model"
     if not run.store.has_model(code):
         return f"{layout.model(code)} is missing or damaged"
-    new_text = text_changes(model.text, text)
+    new_text = redo.changes(model.text, text)
     new_settings = redo.changes(model.basis, redo.model_basis(run.settings.train))
     if new_settings and not new_text and _comes_to_the_same(run, model, tokens):
         return ""
