@@ -17,7 +17,7 @@ from wv157.text.tokenize import tokenizer_identity
 CODE_VERSIONS = {
     "declared": 1,  # reading declared text
     "text": 2,  # reading and filtering other text
-    "wikipedia": 1,  # extracting and filtering dumps
+    "wikipedia": 2,  # extracting and filtering dumps
     "pages": 1,  # reading and filtering WET and WARC
     "fineweb": 1,  # reading and filtering FineWeb-2
     "fineweb_sample": 1,  # the same, for calibration
