@@ -26,7 +26,7 @@ def plain_text(wikitext: str, dialect: Dialect, dropped: Counter[str], title: st
     text = inline.remove_lines_with_pipes(text, dropped)
     text = inline.decode_entities(text)
     text = inline.remove_strays(tags.remove_shown_tags(text))
-    text = holes.close_up(gaps.remove_sentences(text, dropped))
+    text = holes.close_up(gaps.remove_sentences(text, dialect.language, dropped))
     lines = list(filter(None, map(_single_spaced, text.split("\n"))))
     kept = [line for line in lines if _HAS_LETTER(line)]
     if len(kept) < len(lines):

@@ -18,11 +18,13 @@ from wv157.text.wikitext.inline_templates.kinds import KINDS, SOUND, Renderer
 # lang-de, lang-en-short, and what other wikis call them: Vol-lv, k-de, link-en, јез-нем.
 _LANGUAGE_FAMILY = re.compile(
     r"(?:lang|llengua|vol|k|w|link|lk|script|dil|jaz|jez|јез|bi|لغة|שפראך|lingua|språk)"
-    r"[-/ ][^\W\d]{2,3}(?:-\w+)*|script/\w+"
+    r"[-/ ][^\W\d]{2,3}2?(?:-\w+)*|script/\w+|لغة-\w+"
 )
 # "In English", before a language's name.
 _PREPOSITION = re.compile(r"^(?:en |in |em |به |بال|ال)")
-_ROMAN = r"(?=[IVXLCDM])M{0,3}(?:C[MD]|D?C{0,3})(?:X[CL]|L?X{0,3})(?:I[XV]|V?I{0,3})"
+# Higher ones, such as {{CD}}, {{CV}} and {{Me}}, are abbreviations.
+_ROMAN = r"(?=[IVXL])(?:XL|L?X{0,3})(?:I[XV]|V?I{0,3})"
+_FIRST_OF_A_MONTH = re.compile("1er [a-zéû]{3,9}")
 _FRENCH_NUMERAL = re.compile(rf"(-)?(\d{{1,4}}(?=\D)|{_ROMAN})(e|er|re|de?|es|ers|res)?(?: (s|siècle))?")
 _BRETON_ORDINAL = re.compile(rf"(?:\d{{1,3}}|{_ROMAN})(?:vet|añ|l|de|re)")
 
@@ -40,11 +42,13 @@ def renderer_for(written_name: str, language: str) -> Renderer | None:
         return SOUND
     if _LANGUAGE_FAMILY.fullmatch(name):
         return partial(kinds.chosen, ("3", "1")) if name.startswith("link-") else KINDS["first"]
+    if written_name.isupper():  # {{NL}} and {{FRA}} are countries
+        return None
     if len(name) == 2 and locales.is_language(name):
-        return lambda arguments: arguments["1"] if kinds.WORD.search(arguments["1"]) else ""
+        return kinds.words_or_label
     if language in ("de", "gsw", "als", "bar") and re.fullmatch("[a-zA-Z][a-z]{1,2}S", written_name.strip()):
         return partial(_german_language, name[:-1])
-    if not written_name.isupper() and _names_a_language(name, language):  # {{FRA}} is the country
+    if _names_a_language(name, language):
         return kinds.foreign_words
     return None
 
@@ -53,11 +57,13 @@ def _numeral(name: str, language: str) -> str:
     """The template is named for what it shows: {{XIV}}, {{2e}}, {{XIXe s}}."""
     if language == "br":
         return name if _BRETON_ORDINAL.fullmatch(name) else ""
+    if _FIRST_OF_A_MONTH.fullmatch(name):
+        return name
     numeral = _FRENCH_NUMERAL.fullmatch(name)
-    # Elsewhere, {{CV}} or {{DC}} is an abbreviation.
+    # Elsewhere, {{XL}} or {{IV}} may be anything.
     if not numeral or not (language == "fr" or (numeral[3] == "e" and not numeral[2].strip("0123456789IVX"))):
         return ""
-    if numeral[3] and numeral[2][0] in "CDLM":  # {{Me}}, {{De}}
+    if numeral[3] and numeral[2] == "L":  # {{Le}}
         return ""
     return numeral[2] + (numeral[3] or "") + " siècle" * bool(numeral[4]) + " av. J.-C." * bool(numeral[1])
 
@@ -68,8 +74,8 @@ def _german_language(code: str, arguments: Arguments) -> str:
 
 
 def _names_a_language(name: str, language: str) -> bool:
-    """Many wikis call a language's template by its name, or by its code of three letters."""
-    if len(name) == 3 and locales.two_letter_code(name):
+    """Many wikis call a language's template by its name, and a few by its code of three letters."""
+    if language in ("cs", "sk") and locales.two_letter_code(name):
         return True
     names = locales.language_names(language)
     return name in names or (bare := _PREPOSITION.sub("", name)) in names or "ال" + bare in names

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from wv157.text.wikitext.arguments import Arguments
 from wv157.text.wikitext.holes import BREAK, GAP, HOLE
@@ -15,8 +16,10 @@ SOUND = HOLE + HOLE
 
 WORD = re.compile(r"[^\W\d_]{2}")
 NUMBER = re.compile(r"[-+−±~]?\d[\d.,/+ ]{0,30}")
-_RANGES = {"-": "–", "–": "–", "to": " to ", "to(-)": " to ", "and": " and ", "and(-)": " and ", "or": " or "}
-_RANGES |= {"by": " by ", "x": " × ", "×": " × ", "+/-": " ± ", "±": " ± "}
+_RANGES = {"-": "–", "–": "–", "x": " × ", "×": " × ", "+/-": " ± ", "to(-)": " to ", "and(-)": " and "}
+# Other wikis keep the English arguments, and show their own words for them.
+_WORDLESS_RANGES = _RANGES | {"to": "–", "to(-)": "–", "and": ", ", "and(-)": ", ", "or": "/", "by": " × "}
+_EXPONENT = re.compile("[-−]?[1-4]")
 _UNITS = {"C": "°C", "F": "°F", "sqmi": "sq mi", "sqft": "sq ft", "cuft": "cu ft", "sqkm": "km²"}
 _UNITS |= {"km2": "km²", "m2": "m²", "m3": "m³", "km3": "km³", "oilbbl": "bbl", "USgal": "US gal"}
 _QUOTED = (
@@ -39,6 +42,13 @@ def foreign_words(arguments: Arguments) -> str:
     return arguments["1"] if WORD.search(arguments["1"]) else GAP
 
 
+def words_or_label(arguments: Arguments) -> str:
+    """Alone, {{en}} marks a link's language. With no letters, as in {{km|70}}, it is another template."""
+    if not arguments:
+        return ""
+    return arguments["1"] if any(map(str.isalpha, arguments["1"])) else GAP
+
+
 def listing(arguments: Arguments) -> str:
     """A place's description is a paragraph of its own, even in a list. Without one, its name is a word."""
     parts = ". ".join(filter(None, (arguments["name"], arguments["content"])))
@@ -46,28 +56,40 @@ def listing(arguments: Arguments) -> str:
 
 
 def _last(arguments: Arguments) -> str:
-    return arguments.first_of("text", "texte") or "".join(arguments.positional()[-1:])
+    values = arguments.positional()
+    has_no_text = not values or (len(values) == 1 and is_language(values[0]))
+    return arguments.first_of("text", "texte") or (GAP if has_no_text else values[-1])
 
 
-def _quantity(arguments: Arguments) -> str:
+def _quantity(ranges: dict[str, str], arguments: Arguments) -> str:
     """`1300|mi|km` gives `1300 mi`; also `5|to|7|m` and `6|ft|2|in`."""
     values = arguments.positional()
     if len(values) < 2:
         return "".join(values)
     text, *rest = values[:12]
-    while len(rest) > 2 and rest[0] in _RANGES:
-        text += _RANGES[rest[0]] + rest[1]
+    while len(rest) > 2 and (rest[0] in ranges or NUMBER.fullmatch(rest[1])):
+        text += ranges.get(rest[0], f" {rest[0]} ") + rest[1]
         del rest[:2]
-    text += " " + _UNITS.get(rest[0], rest[0])
-    if len(rest) > 2 and NUMBER.fullmatch(rest[1]) and rest[2] in ("in", "oz", "lb", "ft"):
-        text += f" {rest[1]} {rest[2]}"
-    return text
+    return text + " " + _UNITS.get(rest[0], rest[0])
+
+
+def _number_and_units(arguments: Arguments) -> str:
+    """`5|km|2` gives `5 km²`."""
+    number, *units = [value for value in arguments.positional() if value != HOLE] or [""]
+    shown = (
+        raised(unit) if place and _EXPONENT.fullmatch(unit) and units[place - 1].isalpha() else " " + unit
+        for place, unit in enumerate(units)
+    )
+    return number + _times_ten_to(arguments["e"]) + "".join(shown)
+
+
+def _times_ten_to(exponent: str) -> str:
+    return "×10" + raised(exponent) if exponent else ""
 
 
 def _value(arguments: Arguments) -> str:
     number = next(iter(arguments.positional()), "")
-    power = "×10" + raised(arguments["e"]) if arguments["e"] else ""
-    return f"{number}{power} {arguments.first_of('u', 'ul')}".strip()
+    return f"{number}{_times_ten_to(arguments['e'])} {arguments.first_of('u', 'ul')}".strip()
 
 
 def _fraction(arguments: Arguments) -> str:
@@ -78,17 +100,17 @@ def _fraction(arguments: Arguments) -> str:
 def _superscript(arguments: Arguments) -> str:
     values = arguments.positional()
     if len(values) == 2:  # the Italian {{exp|3,4|5}}
-        return f"{values[0]}×10{raised(values[1])}"
+        return values[0] + _times_ten_to(values[1])
     return raised(arguments["1"])
 
 
 def _power_of_ten(arguments: Arguments) -> str:
-    return "×10" + raised(arguments["1"]) if arguments["1"] else "e"  # alone, the French ordinal's ending
+    return _times_ten_to(arguments["1"]) or "e"  # alone, the French ordinal's ending
 
 
 def _quotation(arguments: Arguments) -> str:
     """In French a quotation; in English a reference, whose arguments all have names."""
-    return f"« {arguments['1']} »" if arguments["1"] and len(arguments) == 1 else ""
+    return f"« {arguments['1']} »" if arguments["1"] and len(arguments) <= 2 else ""
 
 
 def _japanese(arguments: Arguments) -> str:
@@ -113,6 +135,21 @@ def _french_ordinals(arguments: Arguments) -> list[str]:
     return [numeral + ("er" if numeral in ("I", "1") else "e") for numeral in numerals] or [GAP]
 
 
+def _span_of_centuries(arguments: Arguments) -> str:
+    """`XII|e|au|XV|e` or `XII|au|XV`."""
+    values = [value for value in arguments.positional() if value not in ("e", "er", "s")]
+    if len(values) != 3:
+        return GAP
+    first, last = _french_ordinals(Arguments({"1": values[0], "2": values[2]}))
+    return f"{first} {values[1]} {last} siècle" + "s" * ("s" in arguments.values())
+
+
+def _spanish_century(arguments: Arguments) -> str:
+    """`XV` gives the numeral alone, and `V|a|s` gives `siglo V a. C.`"""
+    word = {"s": "siglo ", "S": "Siglo "}.get(arguments["3"], "")
+    return word + arguments["1"] + {"a": " a. C.", "d": " d. C."}.get(arguments["2"], "")
+
+
 def _coordinates(arguments: Arguments) -> str:
     """`12|19|N|70|1|W` gives `12°19′N 70°1′W`. Most stand beside the page's title, not in its text."""
     if arguments.first_of("display", "vis") not in ("", "inline", "tekst"):
@@ -132,7 +169,10 @@ KINDS: dict[str, Renderer] = {
     "last": _last,
     "spaced": lambda arguments: " ".join(value for value in arguments.positional() if value != HOLE),
     "joined": lambda arguments: "".join(arguments.positional()),
-    "quantity": _quantity,
+    "doubted": lambda arguments: arguments.first_of("1", "範囲"),
+    "quantity": partial(_quantity, _WORDLESS_RANGES),
+    "english_quantity": partial(_quantity, _RANGES),
+    "number_and_units": _number_and_units,
     "value": _value,
     "fraction": _fraction,
     "superscript": _superscript,
@@ -144,11 +184,13 @@ KINDS: dict[str, Renderer] = {
     "chinese": lambda arguments: arguments.first_of("c", "s", "t", "1", "p"),
     "interlanguage": _interlanguage,
     "block_quotation": _block_quotation,
-    "author_and_year": lambda arguments: ", ".join(arguments.positional()),
+    "author_and_year": lambda arguments: ", ".join(arguments.positional()) or GAP,
     "unbroken": lambda arguments: arguments["1"] or "&nbsp;",
     "music": lambda arguments: _ACCIDENTALS.get(arguments["1"], GAP),
     "century": lambda arguments: _french_ordinals(arguments)[0] + " siècle",
     "century_bc": lambda arguments: _french_ordinals(arguments)[0] + " siècle av. J.-C.",
     "centuries": lambda arguments: " et ".join(_french_ordinals(arguments)[:2]) + " siècles",
+    "span_of_centuries": _span_of_centuries,
+    "spanish_century": _spanish_century,
     "monarch": lambda arguments: arguments["1"].partition(" (")[0],
 }

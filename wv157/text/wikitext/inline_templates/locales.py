@@ -20,17 +20,24 @@ _FIELDS = {
 }
 _ISO_DATE = re.compile(r"(\d{4})-(\d\d?)(?:-(\d\d?))?")
 _DAY_FIRST = re.compile(r"(\d\d?)[./-](\d\d?)[./-](\d{3,4})")
+_YEAR = re.compile(r"\d{3}")
 _STYLES = frozenset({"dmy", "mdy", "ymd", "iso", "none"})
 # Slavic patterns end in an abbreviation of "year", which authors write themselves.
-_YEAR_WORD = re.compile(r"\s(?:г|р)\.$")
+# Persian ones put a hamza on the month, which authors leave out.
+_UNWRITTEN = re.compile(r"\s(?:г|р)\.$|\u0654")
+# Persian templates also take dates of the Solar Hijri calendar, whose months have other names.
+_SOLAR_HIJRI_YEARS = range(1100, 1500)
+# Sport's codes, which most wikis have beside the ISO ones.
+_SPORT_CODES = {"GER": "DE", "NED": "NL", "SUI": "CH", "POR": "PT", "DEN": "DK", "GRE": "GR", "CRO": "HR"}
 
 
 def date(language: str, order: str, arguments: Arguments) -> str:
     """`order` is that of the template's fields, "ymd" or "dmy". A year in the other place overrules it."""
     named = [arguments.first_of(*_FIELDS[field]) for field in order]
     values = [arguments[str(place)] or named[place - 1] for place in (1, 2, 3)]
+    lacks_its_month = values[0].isdecimal() and not values[1] and values[2].isdecimal()
     values = [value for value in values if value and value.lower() not in _STYLES]
-    if not values:
+    if not values or lacks_its_month:
         return GAP
     if whole := _ISO_DATE.fullmatch(values[0]) or _DAY_FIRST.fullmatch(values[0]):
         values = list(filter(None, whole.groups()))
@@ -50,20 +57,25 @@ def date(language: str, order: str, arguments: Arguments) -> str:
 
 
 def _already_in_words(values: list[str]) -> str:
-    if len(values[0].split()) > 2:  # a whole date, and then another from which an age is counted
-        return values[0]
-    starts_with_year = values[0].isdecimal() and len(values[0]) == 4
-    return " ".join(reversed(values) if starts_with_year else values)
+    if not any(map(str.isalpha, "".join(values))):  # such as a year before Christ
+        return GAP
+    if values[0].isdecimal() and len(values[0]) == 4:
+        return " ".join(reversed(values))
+    # After the year comes a link's topic, or another date from which an age is counted.
+    last = next((place for place, value in enumerate(values) if _YEAR.search(value)), len(values))
+    return " ".join(values[: last + 1])
 
 
 def _written(language: str, fields: str, year: int, month: int, day: int = 1) -> str:
+    if language == "fa" and year in _SOLAR_HIJRI_YEARS:
+        return GAP
     try:
         when = datetime.date(year, month, day)
     except ValueError:
         return GAP
     if not (formatter := _formatter(language, fields)):
         return {"yMMMM": when.isoformat()[:7], "MMMMd": GAP}.get(fields, when.isoformat())
-    return _YEAR_WORD.sub("", formatter.format(float(calendar.timegm(when.timetuple()))))
+    return _UNWRITTEN.sub("", formatter.format(float(calendar.timegm(when.timetuple()))))
 
 
 @cache
@@ -122,5 +134,7 @@ def language_names(language: str) -> frozenset[str]:
 @lru_cache(maxsize=1 << 10)
 def country_name(code: str, language: str) -> str:
     """For an ISO code of three capitals, which most wikis have as a template with a flag."""
-    locale, country = _locale(language), icu.Locale("und_" + code)
+    locale, country = _locale(language), icu.Locale("und_" + _SPORT_CODES.get(code, code))
+    if code in ("HKG", "MAC"):  # ICU has "Macao SAR China"
+        return ""
     return country.getDisplayCountry(locale) if locale and len(country.getCountry()) == 2 else ""

@@ -6,7 +6,7 @@ from wv157.text.wikitext.arguments import Arguments
 from wv157.text.wikitext.inline_templates import locales
 from wv157.text.wikitext.inline_templates.kinds import NUMBER, SOUND, WORD
 
-_UNIT = re.compile(r"(?!\d)[°%]?[^\W\d_]{0,4}[²³23]?(?:/[^\W\d_]{1,3}[²³23]?)?")
+_UNIT = re.compile(r"%|°[CF]?|(?:[kcm]?[mgl]|[kMG]?W|ha|t|mi|ft|[кс]?м|к?г|га)[²³23]?(?:/\w{1,3})?")
 _FILE_OR_ADDRESS = re.compile(r"\.\w{3}$|://")
 _SOUND_FILE = re.compile(r"\.(?:og[ga]|wav|mp3|flac|opus)$", re.IGNORECASE)
 _PHONETIC = re.compile(r"[ˈˌː]|^[\[/][^\[ɐ-ʯ]*+[ɐ-ʯ]")
@@ -34,7 +34,8 @@ def guess(name: str, arguments: Arguments, text_before: str, language: str) -> s
     if not values or len(values) < len(arguments):
         return None
     if NUMBER.fullmatch(values[0]):
-        return " ".join(values[:2]) if len(values) == 1 or _UNIT.fullmatch(values[1]) else None
+        # A number alone may be a year to count an age from, or the number of a footnote.
+        return " ".join(values[:2]) if len(values) > 1 and _UNIT.fullmatch(values[1]) else None
     return _foreign_words(values, text_before)
 
 
