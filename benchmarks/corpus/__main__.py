@@ -14,13 +14,8 @@ from pathlib import Path
 
 from benchmarks.corpus import peers
 from benchmarks.corpus.crawl import FILE_BYTES, write_crawl
-from benchmarks.lid.accuracy import DEFAULT, published
-from benchmarks.lid.data import flores
 from tests.support.real_data import lid176_path
 from wv157.config.run import RunSettings
-from wv157.langid.calibrate import calibrate
-from wv157.langid.profile import save_profile
-from wv157.langid.trusted_text import read_background
 from wv157.output.parts import part_name
 from wv157.pipeline.context import balance
 from wv157.plan.projection import Plan
@@ -31,6 +26,7 @@ FOLDER = Path("build/bench/corpus").absolute()
 OUT = FOLDER / "out"
 DATA = Path(os.environ["WV157_DATA"])
 MODEL = str(lid176_path())
+TRUSTED = str(DATA / "lid/flores200-dev.tar.xz")
 FILES = 20
 ROUNDS = 3
 PEERS = {
@@ -49,18 +45,8 @@ def tables(files, **settings):
         "out": str(OUT),
         "until": "corpus",
         "sources": {"wet": crawl(files)},
-        "lid": {"lid_model": MODEL},
+        "lid": {"lid_model": MODEL, "trusted": TRUSTED},
     } | settings
-
-
-def profile(name, codes):
-    """Calibrated on FLORES dev, as `--wikipedia` calibrates on the dumps."""
-    folder = FOLDER / f"profile-{name}"
-    if not folder.exists():
-        background = read_background(crawl(1), Storage(), DEFAULT.min_length)
-        trusted = {code: flores("dev")[code] for code in codes}
-        save_profile(calibrate(Path(MODEL), trusted, DEFAULT, background), str(folder), Storage())
-    return {"lid_model": MODEL, "lid_profile": str(folder)}
 
 
 def fresh_run(command, stdin=None):
@@ -94,8 +80,6 @@ def beside_peers(chosen=tuple(PEERS)):
     ways = {
         "wv157 --preset paper": tables(FILES, preset="paper"),
         "wv157, default filters": tables(FILES),
-        "wv157, a profile of 2 languages": tables(FILES, lid=profile("two", ["cy", "gl"])),
-        f"wv157, a profile of {len(published())} languages": tables(FILES, lid=profile("all", published())),
     }
     # The script is the nearest peer, so it takes turns with ours. The slow ones run once.
     rounds, script_runs = [], []
@@ -136,7 +120,8 @@ def at_scale():
 def against_the_plan():
     """Medians of runs that take turns. A real run's core-seconds are its two cores for its whole time."""
     flags = [flag for path in crawl(FILES) for flag in ("--wet", path)]
-    flags += ["--lid-model", MODEL, "--until", "tokens", "--sample", str(FILES // 10), "--json"]
+    flags += ["--lid-model", MODEL, "--trusted", TRUSTED]
+    flags += ["--until", "tokens", "--sample", str(FILES // 10), "--json"]
     rounds = []
     for _ in range(ROUNDS):
         plan = Plan.model_validate_json(fresh_run([sys.executable, "-m", "wv157", "plan", *flags])[1])
