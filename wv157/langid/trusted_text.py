@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, zip_longest
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import BinaryIO, cast
 
 import xxhash
@@ -36,6 +36,7 @@ FEWEST_LINES = 40
 """With fewer lines, none is held out."""
 MOST_ARCHIVE_BYTES = 4 << 30
 _ARCHIVE = re.compile(r"\.(tgz|tar(\.(gz|bz2|xz|zst))?)$", re.IGNORECASE)
+_HIDDEN = re.compile(r"(^|/)(\.[^./]|_[^/]*$)")
 _NOT_TEXT = (
     "readme", "license", "licence", "contributing", "sources", "notes", "desktop", "thumbs", "metadata",
 )  # fmt: skip
@@ -62,23 +63,35 @@ def language_files(url: str, storage: Storage) -> Iterator[dict[str, list[str]]]
         yield _by_language(url, {file.url: redact(file.url) for file in storage.expand(url)})
         return
     with scratch_dir() as folder:
-        yield _by_language(url, dict(_unpacked(url, folder, storage)))
+        names = dict(_unpacked(url, folder, storage))
+        try:
+            yield _by_language(url, names)
+        except InputError as error:
+            copy = next((copy for copy in names if copy in str(error)), None)
+            if not copy:
+                raise
+            raise InputError(str(error).replace(copy, names[copy])) from None
 
 
 def _unpacked(url: str, folder: Path, storage: Storage) -> Iterator[tuple[str, str]]:
     """A copy of each file, and its name in messages. An archive's own paths are never written to."""
     size = 0
     try:
-        with tarfile.open(fileobj=decompressed(storage.open(url), url), mode="r|") as archive:
-            for number, member in enumerate(archive):
+        with decompressed(storage.open(url), url) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
+            for number, member in enumerate(tar):
                 if (size := size + member.size + tarfile.BLOCKSIZE) > MOST_ARCHIVE_BYTES:
                     raise InputError(f"{redact(url)} holds over {MOST_ARCHIVE_BYTES >> 30} GiB: unpack it")
-                name = PurePosixPath(member.name).name
-                if member.isfile() and not name.startswith((".", "_")):
-                    (copy := folder / str(number) / name).parent.mkdir()
-                    with copy.open("wb") as file:
-                        shutil.copyfileobj(cast(BinaryIO, archive.extractfile(member)), file)
-                    yield str(copy), f"{redact(url)}/{member.name}"
+                name = f"{redact(url)}/{member.name.removeprefix('./')}"
+                if member.isdir() or _HIDDEN.search(member.name):
+                    continue
+                if not member.isfile():
+                    raise InputError(f"{name} is a link or a device, not text: unpack the archive")
+                with (copy := folder / f"{number}.copy").open("wb") as file:
+                    shutil.copyfileobj(cast(BinaryIO, tar.extractfile(member)), file)
+                yield str(copy), name
+            # tarfile takes a cut header for the end, where a whole archive has a block of zeros.
+            if tar.fileobj.tell() < tar.offset + tarfile.BLOCKSIZE:
+                raise tarfile.ReadError("unexpected end of data")
     except tarfile.TarError as error:
         raise InputError(f"{redact(url)}: not a whole tar archive ({error})") from None
 
@@ -88,7 +101,7 @@ def _by_language(source: str, names: Mapping[str, str]) -> dict[str, list[str]]:
     has_dev = any("/dev/" in name and name.endswith(".dev") for name in names.values())
     found = defaultdict(list)
     for url, name in sorted(names.items(), key=lambda item: item[1]):
-        stem = file_name(url).partition(".")[0]
+        stem = name.rpartition("/")[2].partition(".")[0]
         if stem.lower().startswith(_NOT_TEXT) or (has_dev and "/devtest/" in name):
             continue
         try:
