@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import shutil
 import tarfile
 
 import numpy as np
@@ -14,12 +15,16 @@ from tests.support.loopback import QUICK
 from tests.support.no_spark import NoSpark
 from wv157 import pipeline
 from wv157.config.lid import LidSettings
+from wv157.config.run import RunSettings
 from wv157.errors import InputError, StorageError
 from wv157.langid.calibrate import base, calibrate
 from wv157.langid.characters import to_arrow
 from wv157.langid.labelling import Labeller
 from wv157.langid.line_filter import LineFilter
+from wv157.langid.profile import Profile
 from wv157.langid.trusted_text import fold_dialects, read_texts
+from wv157.pipeline.corpus.filters import FilterRecipe
+from wv157.plan.projection import make_plan
 from wv157.storage import Storage
 
 WEB = ("en", "ru", "de", "ja", "es", "fr", "zh", "it", "pt", "nl", "pl", "cs", "tr", "vi", "id", "ko", "fa")
@@ -80,7 +85,11 @@ def web_profile(lid176, web_text):
 
 def test_an_archive_and_its_unpacked_folder_give_the_dev_set(tmp_path):
     files = {"README": ["x"], "metadata_dev.tsv": ["URL\tdomain"], "dev/._cym_Latn.dev": ["\0"]}
-    files |= {"dev/cym_Latn.dev": ["Bore da"], "devtest/cym_Latn.devtest": ["Nos da"]}
+    files |= {
+        ".git/config": ["[core]"],
+        "dev/cym_Latn.dev": ["Bore da"],
+        "devtest/cym_Latn.devtest": ["Nos da"],
+    }
     (path := tmp_path / "flores.tar.gz").write_bytes(archive(files))
     with tarfile.open(path) as tar:
         tar.extractall(tmp_path / "unpacked", filter="data")
@@ -93,6 +102,91 @@ def test_a_damaged_archive_is_named(tmp_path, content):
     (path := tmp_path / "flores.tar.gz").write_bytes(content)
     with pytest.raises(InputError, match=r"flores\.tar\.gz"):
         read_texts(str(path), Storage())
+
+
+def plain_tar(name, content=b"", kind=tarfile.REGTYPE):
+    """Its second file starts at byte 1,024."""
+    stream = io.BytesIO()
+    with tarfile.open(fileobj=stream, mode="w") as tar:
+        for path, data, of_kind in (("br.txt", b"Demat", tarfile.REGTYPE), (name, content, kind)):
+            member = tarfile.TarInfo(path)
+            member.size, member.type = len(data), of_kind
+            tar.addfile(member, io.BytesIO(data))
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (plain_tar("cy.txt"), "/cy.txt holds no text"),
+        (plain_tar("cy.txt", b"caf\xe9 da"), "/cy.txt is not UTF-8"),
+        (plain_tar("cy.txt", kind=tarfile.SYMTYPE), "/cy.txt is a link"),
+        (plain_tar("cy.txt", b"Bore da")[:1024], ": not a whole"),
+        (plain_tar("cy.txt", b"Bore da")[:1100], ": not a whole"),
+    ],
+    ids=["empty", "Latin-1", "link", "cut between files", "cut in a header"],
+)
+def test_a_language_that_an_archive_cannot_give_is_not_skipped(tmp_path, content, message):
+    (path := tmp_path / "texts.tar").write_bytes(content)
+    with pytest.raises(InputError, match=rf"texts\.tar{message}"):
+        read_texts(str(path), Storage())
+
+
+def test_an_archives_names_may_be_longer_than_this_disk_allows(tmp_path):
+    (path := tmp_path / "texts.tar").write_bytes(plain_tar("cy." + "x" * 300, b"Bore da"))
+    assert read_texts(str(path), Storage()) == {"br": ["Demat"], "cy": ["Bore da"]}
+
+
+def parts(out):
+    return {file: file.stat().st_mtime_ns for file in out.rglob("*.parquet")}
+
+
+@pytest.fixture
+def web_archive(tmp_path, web_text):
+    path = tmp_path / "trusted.tgz"
+    path.write_bytes(archive({f"{code}.txt": lines for code, lines in web_text.items()}))
+    return path
+
+
+@pytest.mark.parametrize("covers_web", [False, True])
+def test_a_rerun_offline_and_without_the_cache_keeps_its_profile_and_its_work(
+    served, run, unseen, flores_dev, web_archive, tmp_path, monkeypatch, covers_web
+):
+    code, lines = ("yo", long(flores_dev["yo"][KNOWN:])) if covers_web else ("ha", unseen["ha"])
+    if covers_web:
+        served.put("flores200_dataset.tar.gz", web_archive.read_bytes())
+        monkeypatch.setattr(base, "FLORES_SHA256", hashlib.sha256(web_archive.read_bytes()).hexdigest())
+    kept, written = run(lines), parts(tmp_path / "out")
+    assert kept[code] > 0.5 * len(lines)
+    served.files.clear()
+    shutil.rmtree(tmp_path / "cache")
+    assert run(lines) == kept
+    assert parts(tmp_path / "out") == written
+
+
+def test_a_run_that_was_offline_calibrates_once_it_has_the_text(served, run, unseen):
+    files, served.files = served.files, {}
+    assert "ha" not in run(unseen["ha"] + unseen["en"])
+    served.files = files
+    assert "ha" in run(unseen["ha"] + unseen["en"])
+
+
+@pytest.mark.parametrize("content", [b"", b'{"format": 99}'])
+def test_a_cached_profile_that_cannot_be_read_is_made_again(served, run, unseen, lid176, tmp_path, content):
+    found = wv157.identify(unseen["ha"], lid_model=lid176)
+    (cached,) = (tmp_path / "cache").rglob("profile.json")
+    whole = cached.read_bytes()
+    cached.write_bytes(content)
+    assert wv157.identify(unseen["ha"], lid_model=lid176) == found
+    assert cached.read_bytes() == whole
+
+
+def test_a_plan_counts_what_a_run_with_the_base_profile_keeps(run, web_archive, flores_dev, lid176, tmp_path):
+    kept = run(long(flores_dev["yo"][KNOWN:]), trusted=web_archive, lang="yo")
+    tables = {"out": str(tmp_path / "other"), "lang": "yo", "until": "corpus"}
+    tables["sources"] = {"wet": str(tmp_path / "crawl.warc.wet.gz")}
+    tables["lid"] = {"lid_model": str(lid176), "trusted": str(web_archive)}
+    assert make_plan(RunSettings.checked(tables)).languages["yo"].lines == pytest.approx(kept["yo"])
 
 
 def test_the_text_is_downloaded_once_and_its_profile_built_once(served, run, unseen, lid176, monkeypatch):
@@ -119,24 +213,16 @@ def test_any_other_failed_download_names_the_way_out(served, run, unseen, monkey
     assert "en" in run(unseen["en"], trusted="none")
 
 
-def test_a_run_with_the_cached_profile_reads_nothing_again(run, web_text, flores_dev, tmp_path):
-    path = tmp_path / "trusted.tgz"
-    path.write_bytes(archive({f"{code}.txt": lines for code, lines in web_text.items()}))
-    lines = long(flores_dev["yo"][KNOWN:])
-    assert run(lines, trusted=path, lang="yo")["yo"] > 0.8 * len(lines)
-    written = {file: file.stat().st_mtime_ns for file in (tmp_path / "out").rglob("*.parquet")}
-    run(lines, trusted=path, lang="yo")
-    assert written == {file: file.stat().st_mtime_ns for file in (tmp_path / "out").rglob("*.parquet")}
-
-
-def test_declared_text_joins_the_base_text(run, web_text, flores_dev, tmp_path):
-    path, own = tmp_path / "trusted.tgz", tmp_path / "nso.txt"
-    path.write_bytes(archive({f"{code}.txt": lines for code, lines in web_text.items()}))
+def test_declared_text_joins_the_base_text(run, web_archive, flores_dev, tmp_path):
+    own = tmp_path / "nso.txt"
     own.write_text("\n".join(flores_dev["nso"][:KNOWN]))
     crawled = {code: long(flores_dev[code][KNOWN:]) for code in ("nso", "ltg")}
-    kept = run([*crawled["nso"], *crawled["ltg"]], trusted=path, text={"nso": own})
+    kept = run([*crawled["nso"], *crawled["ltg"]], trusted=web_archive, text={"nso": own})
     assert kept["nso"] > KNOWN + 0.8 * len(crawled["nso"])
     assert kept["ltg"] > 0.8 * len(crawled["ltg"])
+    written = parts(tmp_path / "out")
+    assert run([], trusted=web_archive, text={"nso": own}) == kept
+    assert parts(tmp_path / "out") == written
 
 
 @pytest.mark.parametrize("code", ["yo", "ltg", "ast", "es", "lv"])
@@ -162,6 +248,8 @@ def test_dialects_fold_into_their_language_unless_asked_for(web_profile, web_tex
 def test_an_identifiers_dialect_labels_fold_too(lid176, monkeypatch):
     monkeypatch.setattr("wv157.langid.labelling.label_languages", lambda labels: ["ar", "ary", "acm"])
     assert Labeller(lid176, ["ary"], fold=True).labelled == {"ar", "ary"}
+    recipe = FilterRecipe(LidSettings(), lid176, profile=Profile(format=2, identifier=""))
+    assert recipe.languages == {"ar"}
 
 
 @pytest.mark.parametrize("code", ["ca", "gd", "sw", "uk"])

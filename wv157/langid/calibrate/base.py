@@ -11,7 +11,7 @@ import xxhash
 
 from wv157 import languages
 from wv157.config.lid import NO_TRUSTED, LidSettings
-from wv157.errors import InputError, StorageError
+from wv157.errors import InputError, StorageError, Wv157Error
 from wv157.langid.calibrate import calibrate
 from wv157.langid.profile import FILE_NAME, Profile, fingerprint, load_profile, save_profile
 from wv157.langid.trusted_text import fold_dialects, read_texts
@@ -40,44 +40,63 @@ class BaseText:
         return " ".join([f"{VERSION}-{self.digest}", *self.dialects])
 
     @classmethod
-    def locate(
-        cls, settings: LidSettings, asked: Collection[str], storage: Storage, progress: Progress
-    ) -> Self | None:
-        """None if the settings want none, or if FLORES-200 is not cached and may not be downloaded."""
+    def named(cls, settings: LidSettings, asked: Collection[str], storage: Storage) -> Self | None:
+        """The text that the settings want, if any. FLORES-200 is not downloaded yet."""
         if not settings.self_calibrates or settings.trusted == NO_TRUSTED:
             return None
         dialects = tuple(code for code in languages.folded_dialects(()) if code in asked)
-        if settings.trusted:
-            content = xxhash.xxh3_128()
-            for file in storage.expand(settings.trusted):
-                content.update(file_name(file.url).encode(errors="surrogateescape"))
-                for chunk in storage.chunks(file.url):
-                    content.update(chunk)
-            return cls(settings.trusted, content.hexdigest(), dialects)
+        if not settings.trusted:
+            return cls(FLORES_URL, FLORES_SHA256, dialects)
+        content = xxhash.xxh3_128()
+        for file in storage.expand(settings.trusted):
+            content.update(file_name(file.url).encode(errors="surrogateescape"))
+            for chunk in storage.chunks(file.url):
+                content.update(chunk)
+        return cls(settings.trusted, content.hexdigest(), dialects)
+
+    @classmethod
+    def locate(
+        cls, settings: LidSettings, asked: Collection[str], storage: Storage, progress: Progress
+    ) -> Self | None:
+        text = cls.named(settings, asked, storage)
+        return text if text and text.is_at_hand(storage, progress) else None
+
+    def is_at_hand(self, storage: Storage, progress: Progress) -> bool:
+        """False, with a warning, if FLORES-200 is not cached and may not be downloaded."""
         try:
-            return cls(str(storage.cached(FLORES_URL, FLORES_SHA256, progress)), FLORES_SHA256, dialects)
-        except (InputError, StorageError) as error:
+            self._fetch(storage, progress)
+        except StorageError:
             if not offline():
-                raise StorageError(
-                    f"FLORES-200, which calibrates the language filter, could not be downloaded ({error}): "
-                    "name a copy of it with --trusted, or do without it with --trusted none"
-                ) from None
-        log.warning(
-            "WV157_OFFLINE is set and FLORES-200 is not cached, so languages without a Wikipedia or declared "
-            "text get the uncalibrated rule: name a copy of it with --trusted"
-        )
-        return None
+                raise
+            log.warning(
+                "WV157_OFFLINE is set and FLORES-200 is not cached, so languages without a Wikipedia or "
+                "declared text get the uncalibrated rule: name a copy of it with --trusted"
+            )
+            return False
+        return True
 
     def read(self, storage: Storage, progress: Progress = silent) -> dict[str, list[str]]:
-        return fold_dialects(read_texts(self.url, storage, progress=progress), self.dialects)
+        texts = read_texts(self._fetch(storage, progress), storage, progress=progress)
+        return fold_dialects(texts, self.dialects)
 
     def profile(self, model: Path, settings: LidSettings, storage: Storage, progress: Progress) -> Profile:
         basis = self.identity, fingerprint(model), settings.lid_precision, settings.lid_recall
         folder = cache_dir() / "profiles" / xxhash.xxh3_64_hexdigest(repr(basis).encode())
-        if (folder / FILE_NAME).exists():
-            with suppress(InputError):
-                return load_profile(str(folder), storage)
+        # A cache that is damaged, or cannot be read or written, costs only time.
+        with suppress(Wv157Error):
+            return load_profile(str(folder / FILE_NAME), storage)
         profile = calibrate(model, {}, settings, progress=progress, base=self.read(storage, progress))
-        with suppress(StorageError):  # A cache that cannot be written to costs only time.
+        with suppress(StorageError):
             save_profile(profile, str(folder), storage)
         return profile
+
+    def _fetch(self, storage: Storage, progress: Progress) -> str:
+        if self.digest != FLORES_SHA256:
+            return self.url
+        try:
+            return str(storage.cached(self.url, self.digest, progress))
+        except (InputError, StorageError) as error:
+            raise StorageError(
+                f"FLORES-200, which calibrates the language filter, could not be downloaded ({error}): "
+                "name a copy of it with --trusted, or do without it with --trusted none"
+            ) from None

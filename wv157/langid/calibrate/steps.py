@@ -54,7 +54,7 @@ class Calibration:
         for code, texts in crawled.background_texts(crawl, own, self.labeller, trusted) if own else ():
             self.learn(code, texts, FEWEST_BACKGROUND_LINES)
         # A language that the identifier has no label for is found only under others, so it keeps them all.
-        for code in trusted.keys() & self.labeller.labelled:
+        for code in sorted(trusted.keys() & self.labeller.labelled):
             if closed := crawled.close_risky_routes(trusted[code], code, vocabularies):
                 self.profile.notes[code] = (
                     f"Its lines that are labelled {', '.join(closed)} are lost: "

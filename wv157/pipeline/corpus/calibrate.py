@@ -1,19 +1,24 @@
 """A run's Wikipedias and declared text, with the base text, give the profile for its other inputs."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from wv157.config.run import RunSettings
 from wv157.corpus.calibration import background_files, background_lines, trusted_lines, trusted_parts
 from wv157.langid.calibrate import calibrate
+from wv157.langid.calibrate.base import BaseText
 from wv157.langid.profile import Profile, load_profile
 from wv157.output import layout
+from wv157.output.folder import Folder
 from wv157.output.profiles import has_profile, keep_profile
-from wv157.output.records import Basis, ProfileChoice, digest
+from wv157.output.records import Basis, ProfileChoice, Resolved, digest
 from wv157.pipeline import redo
 from wv157.pipeline.context import Run
 from wv157.pipeline.corpus.extract import extractor_for
 from wv157.pipeline.corpus.filters import FilterRecipe
+from wv157.progress import Progress
 from wv157.sources.unit import Unit
 
 
@@ -24,14 +29,48 @@ class RememberedProfile(NamedTuple):
     """The languages whose trusted files are not those that it was learnt from, with their new digests."""
 
 
+def with_base(
+    recipe: FilterRecipe,
+    settings: RunSettings,
+    own: Collection[str],
+    folder: Folder,
+    resolved: Resolved,
+    progress: Progress,
+) -> FilterRecipe:
+    """`own` are the languages that the run's listed inputs name.
+
+    The folder's profile comes before the cache's. A rerun on another machine, or offline, then needs no
+    download, and reads nothing again.
+    """
+    assert recipe.model
+    storage, text = folder.storage, BaseText.named(settings.lid, {*settings.lang, *own}, folder.storage)
+    if not text:
+        return recipe
+    based = replace(recipe, base_text=text)
+    for choice in _choices(settings, based, folder, resolved):
+        if own or settings.sources.wikipedia or not choice.languages:
+            return replace(based, base=load_profile(folder.url(layout.profile(choice.digest)), storage))
+    if not text.is_at_hand(storage, progress):
+        return recipe
+    return replace(based, base=text.profile(recipe.model, settings.lid, storage, progress))
+
+
+def base_only(run: Run, recipe: FilterRecipe) -> FilterRecipe:
+    """For a run with no trusted text of its own."""
+    assert recipe.base
+    _remember(run, recipe, recipe.base, {})
+    run.store.save_folder()
+    return recipe.with_profile(recipe.base)
+
+
 def remembered_profile(run: Run, recipe: FilterRecipe, trusted: Sequence[Unit]) -> RememberedProfile | None:
     """The profile that an earlier run made for these languages. Until --refresh, their text may change.
 
     A profile of more languages serves too, so that asking for fewer reads nothing again.
     """
-    basis, now = _basis(run, recipe), _digests(trusted)
-    for choice in () if run.settings.refresh else run.store.record.resolved.profiles:
-        if choice.basis == basis and {*now} <= {*choice.languages} and has_profile(run.folder, choice.digest):
+    now = _digests(trusted)
+    for choice in _choices(run.settings, recipe, run.folder, run.store.record.resolved):
+        if {*now} <= {*choice.languages}:
             profile = load_profile(run.folder.url(layout.profile(choice.digest)), run.storage)
             changed = {code: new for code, new in now.items() if choice.trusted.get(code, new) != new}
             return RememberedProfile(choice, profile, changed)
@@ -51,7 +90,7 @@ def calibrated(
     parts, files = trusted_parts(trusted), background_files(others)
     shipped, extractor = recipe.ship(run.cluster), extractor_for(run, ())
     # Read here, because the workers may not see the file.
-    base = run.cluster.share(recipe.base_text.read(run.storage) if recipe.base_text else {})
+    base = run.cluster.share(recipe.base_text.read(run.storage, run.progress) if recipe.base_text else {})
 
     def make_profile(_: object) -> tuple[Profile, bool]:
         background = background_lines(files, shipped.settings, extractor)
@@ -65,17 +104,28 @@ def calibrated(
         earlier.choice.trusted |= {code: earlier.changed[code] for code in retried}
     elif saw_background or not run.settings.sources.has_unlabelled_text:
         # Else an outage may have hidden the crawl, and the next run tries again.
-        _remember(run, _basis(run, recipe), profile, _digests(units))
+        _remember(run, recipe, profile, _digests(units))
     run.store.save_folder()
     return recipe.with_profile(profile)
 
 
-def _basis(run: Run, recipe: FilterRecipe) -> Basis:
+def _choices(
+    settings: RunSettings, recipe: FilterRecipe, folder: Folder, resolved: Resolved
+) -> Iterator[ProfileChoice]:
+    """The folder's whole profiles that were made with these settings."""
+    basis = _basis(settings, recipe)
+    for choice in () if settings.refresh else resolved.profiles:
+        if choice.basis == basis and has_profile(folder, choice.digest):
+            yield choice
+
+
+def _basis(settings: RunSettings, recipe: FilterRecipe) -> Basis:
     base: Basis = {"trusted": recipe.base_text.identity} if recipe.base_text else {}
-    return redo.profile_basis(run.settings, recipe.model_digest) | base
+    return redo.profile_basis(settings, recipe.model_digest) | base
 
 
-def _remember(run: Run, basis: Basis, profile: Profile, trusted: dict[str, str]) -> None:
+def _remember(run: Run, recipe: FilterRecipe, profile: Profile, trusted: dict[str, str]) -> None:
+    basis = _basis(run.settings, recipe)
     resolved, name = run.store.record.resolved, keep_profile(run.folder, profile.model_dump_json().encode())
     others = [old for old in resolved.profiles if old.basis != basis or not {*old.languages} <= {*trusted}]
     choice = ProfileChoice(digest=name, basis=basis, languages=[*trusted], trusted=trusted)

@@ -1,6 +1,5 @@
 """The line filter's model and profile are sent to the workers, and each worker builds the filter once."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -32,7 +31,7 @@ class FilterRecipe:
     profile_digest: str | None = None
     base_text: BaseText | None = None
     base: Profile | None = None
-    """What `base_text` alone gives. It filters the web if the run has no trusted text of its own."""
+    """Learnt from `base_text`. It filters the web if the run has no trusted text of its own."""
     wanted: tuple[str, ...] = ()
     """The only languages whose lines need a full verdict; all, if it is empty."""
 
@@ -46,12 +45,6 @@ class FilterRecipe:
         profile.require_identifier(model)
         return recipe.with_profile(profile)
 
-    def with_base(self, asked: Collection[str], storage: Storage, progress: Progress) -> Self:
-        assert self.model
-        text = BaseText.locate(self.settings, asked, storage, progress)
-        base = text.profile(self.model, self.settings, storage, progress) if text else None
-        return replace(self, base_text=text, base=base)
-
     @property
     def needs_background(self) -> bool:
         """Trusted text in only a few languages is fit for a crawl once the crawl has shown their cousins."""
@@ -60,8 +53,9 @@ class FilterRecipe:
     @property
     def languages(self) -> set[str]:
         """Those that it can identify."""
-        profiled = profile.languages if (profile := self.profile or self.base) else ()
-        return {*Labeller(self.model).labelled, *profiled} if self.model else set()
+        profile = self.profile or self.base
+        profiled, fold = (profile.languages, profile.for_web) if profile else (set(), False)
+        return Labeller(self.model, profiled, fold).labelled | profiled if self.model else set()
 
     def with_profile(self, profile: Profile) -> Self:
         content = profile.model_dump_json().encode()

@@ -15,6 +15,7 @@ from wv157.output import layout
 from wv157.output.folder import Folder
 from wv157.output.record_files import load_record
 from wv157.output.records import FolderRecord, Resolved
+from wv157.pipeline.corpus.calibrate import with_base
 from wv157.pipeline.corpus.dumps import resolve_dumps
 from wv157.pipeline.corpus.filters import FilterRecipe
 from wv157.pipeline.corpus.harvest.request import HarvestRequest, find_harvest, paced_storage
@@ -85,7 +86,7 @@ def find_inputs(
     named = {unit.language for unit in units if unit.language}
     identifies = sources.harvest or not all(unit.language for unit in units)
     if identifies:
-        recipe = recipe.with_base({*settings.lang, *named}, storage, progress)
+        recipe = with_base(recipe, settings, named, folder, resolved, progress)
     _check_languages(settings, recipe, named.union(asked if sources.wikipedia else ()), identifies)
     dumps = _find_dumps(settings, asked, resolved, storage, lacking) if sources.wikipedia else []
 

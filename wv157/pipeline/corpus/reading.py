@@ -15,7 +15,7 @@ from wv157.output.parts import PartStore
 from wv157.output.records import digest
 from wv157.pipeline import redo
 from wv157.pipeline.context import Run
-from wv157.pipeline.corpus.calibrate import calibrated, remembered_profile
+from wv157.pipeline.corpus.calibrate import base_only, calibrated, remembered_profile
 from wv157.pipeline.corpus.extract import (
     IDENTIFIED_KINDS,
     KINDS,
@@ -72,7 +72,7 @@ def read_units(
         background = [unit for kind in IDENTIFIED_KINDS for unit in by_kind[kind]]
         recipe = calibrated(run, recipe, named, background + (harvest.background() if harvest else []))
     elif recipe.base:
-        recipe = recipe.with_profile(recipe.base)
+        recipe = base_only(run, recipe)
     # The user's own text is judged in full, since they are shown all that it lost.
     for_crawl = replace(recipe, wanted=tuple(run.settings.lang))
     if harvest:
