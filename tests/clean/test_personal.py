@@ -86,6 +86,13 @@ def test_any_text_stays_valid_and_keeps_what_is_not_replaced():
         assert all(character in rest for character in new)
 
 
-def test_an_address_loses_only_the_mailbox_in_its_query():
+def test_an_address_loses_only_the_mailbox_in_its_path_or_query():
+    for place in ("/stop/", "/stop?", "/?to=mailto:", "/?to=1,"):
+        for at in ("@", "%40", "%2540"):
+            assert (
+                scrub_url(f"https://a.example{place}ann.jones{at}example.org") == f"https://a.example{place}"
+            )
+    for kept in ("https://a.example/@ann@example.social", "notes/ann@example.org.txt"):
+        assert scrub_url(kept) == kept
     assert scrub_url("https://a.example/stop?to=ann%40example.org&x=1") == "https://a.example/stop?to=&x=1"
     assert scrub_url("https://a.example/@ann.jones") == "https://a.example/@ann.jones"

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wv157.corpus.accounts import Ledger
-from wv157.corpus.dedup import Block, Sharding, scatter, winners
+from wv157.corpus.dedup import Block, Sharding, count_losers, scatter, winners_and_losers
 from wv157.corpus.extraction import hash_lines
 from wv157.corpus.parts import SCHEMA
 from wv157.corpus.tally import InputTally, LineTally
@@ -22,6 +22,12 @@ rows = st.tuples(
     st.sampled_from(["u1", "u2"]),
     st.sampled_from([0.5, 1.0]),
 )
+
+
+def winners(lines, sharding, duplicates):
+    rows, losers = winners_and_losers(lines)
+    count_losers(losers, lines, sharding, duplicates)
+    return rows
 
 
 def table_of(lines):

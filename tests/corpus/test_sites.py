@@ -104,10 +104,11 @@ def test_shares_are_of_bytes_and_hold_for_a_shard_larger_than_the_sample():
         (3, {"a": 1}, 0.25, {}),
         (3, {"a": 10}, 1, {}),
         (0.01, {"a": 0.9}, 0.25, {}),
-        (0.2, {"a": 8}, 0.25, {"a": 0.1}),
-        (0, {"a": 4}, 0.25, {"a": 0.25}),
+        (0.6, {"a": 8}, 0.25, {"a": 0.05}),
+        (0.01, {"a": 4}, 0.25, {}),
+        (0, {"a": 9, "b": 9, "c": 9}, 0.25, {}),
     ],
-    ids=["one", "two", "at the limit", "off", "small", "down to the floor", "the only site"],
+    ids=["one", "two", "at the limit", "off", "small", "down to the floor", "the only site", "already even"],
 )
 def test_sites_are_cut_to_their_share_of_what_is_trained_on(other, cappable, share, expected):
     sizes = Counter({site: int(size * GB) for site, size in cappable.items()})

@@ -5,7 +5,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.corpus.test_near import formula, words
-from tests.pipeline.web import assert_accounted, corpus
+from tests.pipeline.web import assert_accounted, corpus, line
+from tests.support.files import wet_file
 from wv157.config.run import RunSettings
 from wv157.corpus.near.twins import kept_twin
 from wv157.pipeline.corpus import deduplicate
@@ -103,3 +104,20 @@ def test_a_plan_leaves_out_what_a_run_does(run, wiki, out, lid176):
     lid = {"lid_model": str(lid176), "wikipedia_filter": False}
     tables = {"out": str(out), "until": "corpus", "sources": {"wiki_dump": given["wiki_dump"]}, "lid": lid}
     assert make_plan(RunSettings.checked(tables)).languages["cy"].lines == pytest.approx(len(texts(out)))
+
+
+def test_exact_copies_have_the_same_samples_in_any_partitions(run, tmp_path, monkeypatch):
+    for file in range(6):
+        pages = {f"https://{file}.example/{n}": line("en", chance.randrange(40)) for n in range(60)}
+        (tmp_path / f"{file}.wet.gz").write_bytes(wet_file(pages))
+    found = []
+    for partitions, one_hop in [(1, 1024), (6, 1024), (5, 2)]:
+        monkeypatch.setattr(deduplicate, "ONE_HOP_PARTITIONS", one_hop)
+        out, layout = tmp_path / f"out{partitions}", {"partitions": partitions, "shard_megabytes": 0.01}
+        stats = run(wet=str(tmp_path / "*.gz"), out=out, until="corpus", keep_dropped=True, **layout)
+        assert_accounted(stats, corpus(out))
+        found.append([(s.text, s.url) for s in stats.languages["en"].samples if s.reason == "duplicate"])
+        dropped = [row for row in pq.read_table(out / "dropped").to_pylist() if row["reason"] == "duplicate"]
+        assert len(dropped) == stats.languages["en"].total.dropped["duplicate"]
+        assert {*found[-1]} <= {(row["text"], row["url"]) for row in dropped}
+    assert len(found[0]) == 2 and found[0] == found[1] == found[2]

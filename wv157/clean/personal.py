@@ -14,7 +14,9 @@ from wv157.native import _clean
 PLACEHOLDERS = {"email": "[✉]", "phone": "[☎]", "ip": "[💻]"}
 """Without letters or digits, so that they add no word to a language, and cannot be taken for real data."""
 _CUES = ("phone_cue", "ip_cue", "other_cue")
-_EMAIL_IN_QUERY = re.compile(r"(?<==)[^=&#@]{1,100}(?:@|%40)[\w.-]{1,100}\.[A-Za-z]{2,}")
+_UP_TO_PATH = re.compile(r"https?://[^/?#]*", re.IGNORECASE)
+# An address within an address is escaped twice. A handle, such as /@ann@example.social, stays.
+_EMAIL_IN_URL = re.compile(r"(?<=[/?=&#:,;])[^/?=&#:,;@]{1,100}(?:@|%(?:25)?40)[\w.-]{1,100}\.[A-Za-z]{2,}")
 
 
 class Scrubbed(NamedTuple):
@@ -46,5 +48,7 @@ def scrub_line(line: str) -> str:
 
 
 def scrub_url(url: str) -> str:
-    """Without the e-mail addresses in its query, as on a page that ends a subscription."""
-    return _EMAIL_IN_QUERY.sub("", url) if "@" in url or "%40" in url else url
+    """Without the e-mail addresses in its path or query, as on a page that ends a subscription."""
+    if ("@" in url or "%40" in url or "%2540" in url) and (host := _UP_TO_PATH.match(url)):
+        return host[0] + _EMAIL_IN_URL.sub("", url[host.end() :])
+    return url

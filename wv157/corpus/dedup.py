@@ -92,8 +92,8 @@ class Block:
         )
 
 
-def winners(lines: pa.Table, sharding: Sharding, duplicates: Duplicates) -> np.ndarray:
-    """The row of each distinct line's winner, by shard and hash. The losers are added to `duplicates`."""
+def winners_and_losers(lines: pa.Table) -> tuple[np.ndarray, np.ndarray]:
+    """The row of each distinct line's winner, and those of its other copies, by shard and hash."""
     keys = lines.drop_columns("text").combine_chunks()
     order = pc.sort_indices(keys, _WINNER_FIRST).to_numpy()
     repeats = np.ones(len(order), bool)
@@ -101,18 +101,33 @@ def winners(lines: pa.Table, sharding: Sharding, duplicates: Duplicates) -> np.n
     for column in _SAME_LINE:
         values = keys[column].to_numpy()[order]
         repeats[1:] &= values[1:] == values[:-1]
-    losers = order[repeats]
+    return order[~repeats], order[repeats]
+
+
+def examples_among(losers: np.ndarray, lines: pa.Table, sharding: Sharding) -> np.ndarray:
+    """Places in `losers`: in each language's first shard, each source's first even and first odd hash.
+
+    The first among all lines is also the first in any task that holds it, unless it wins there.
+    So if every task passes its examples on, the last finds the same ones however the lines were divided.
+    """
+    shard = lines["shard"].to_numpy()[losers]
+    places = np.flatnonzero(np.isin(shard, sharding.firsts))
+    source, hashes = (lines[name].to_numpy()[losers[places]] for name in ("source", "hash_high"))
+    kinds = (shard[places].astype(np.int64) * len(SOURCES) + source) * 2 + (hashes % 2 == 1)
+    return places[np.unique(kinds, return_index=True)[1]]
+
+
+def count_losers(losers: np.ndarray, lines: pa.Table, sharding: Sharding, duplicates: Duplicates) -> None:
     origin = (
-        sharding.language_numbers(keys["shard"].to_numpy()[losers]) << 32 | keys["input"].to_numpy()[losers]
+        sharding.language_numbers(lines["shard"].to_numpy()[losers]) << 32 | lines["input"].to_numpy()[losers]
     )
     for code, count in zip(*np.unique(origin, return_counts=True), strict=True):
         language, input_number = divmod(int(code), 1 << 32)
         duplicates[sharding.languages[language], input_number] += int(count)
-    return order[~repeats]
 
 
 def with_own_marked(lines: pa.Table) -> pa.Table:
-    """Before `winners`: the copies that outrank a user's line take over its mark."""
+    """Before `winners_and_losers`: the copies that outrank a user's line take over its mark."""
     own, outranks = lines["own"].to_numpy(), lines["source"].to_numpy() < _TEXT
     if not (own.any() and outranks.any()):
         return lines

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from pydantic import BaseModel, Field
 
 from wv157.config.run import RunSettings
-from wv157.corpus.dedup import Sharding, by_table, scatter, split_rows, winners
+from wv157.corpus.dedup import Sharding, by_table, scatter, split_rows, winners_and_losers
 from wv157.corpus.near.exchange import SHUFFLED_BYTES_PER_LINE
 from wv157.corpus.near.rule import near_duplicates
 from wv157.corpus.parts import passed_lines, read_rows, read_tally
@@ -161,9 +161,9 @@ class _Planner:
             files = [sharding.assign(pa.concat_tables(tables), 0) for tables in read if tables]
             # A reading task holds about as much as the sample, and drops its own repeats before the shuffle.
             lines, to_one = pa.concat_tables(files), np.zeros(len(sharding.sizes), np.int64)
-            ((_, block),) = scatter(lines, winners(lines, sharding, Counter()), Counter(), to_one)
+            ((_, block),) = scatter(lines, winners_and_losers(lines)[0], Counter(), to_one)
             lines = block.lines()
-            rows = winners(lines, sharding, Counter())
+            rows, _ = winners_and_losers(lines)
             shards = [*split_rows(lines, rows, lines["shard"].to_numpy()[rows])]
         (sent,) = block.tables
         self.plan.bytes["shuffle"] += _packed_size(sent) * scale

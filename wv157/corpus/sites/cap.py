@@ -14,6 +14,8 @@ from wv157.output.records import CorpusSummary
 REASON = "site_cap"
 LEAST_TRAINED_BYTES = 10**9
 """A small language gains more from a large site's text, even on one subject, than from balance."""
+LEAST_GAIN = 0.25
+"""A cut that stops at that floor must take this part off the largest site's share, or it only loses text."""
 _SEED = 157  # Not the seed of the hash that orders the lines, or each shard would lose its end.
 
 
@@ -21,11 +23,15 @@ def capped_sites(corpus: CorpusSummary, max_share: float) -> dict[str, float]:
     """For each site that is cut, the part of it that is trained on. All are cut to one size."""
     sizes = corpus.sites.cappable if corpus.sites and max_share < 1 else {}
 
-    def is_large_enough(limit: int) -> bool:
-        trained = corpus.bytes - sum(max(size - limit, 0) for size in sizes.values())
-        return trained >= LEAST_TRAINED_BYTES and limit > max_share * trained
+    def trained(limit: int) -> int:
+        return corpus.bytes - sum(max(size - limit, 0) for size in sizes.values())
 
-    limit = bisect_left(range(max(sizes.values(), default=0)), True, key=is_large_enough)
+    largest = max(sizes.values(), default=0)
+    limit = bisect_left(range(largest), True, key=lambda limit: limit > max_share * trained(limit))
+    floor = bisect_left(range(largest), LEAST_TRAINED_BYTES, key=trained)
+    if floor > limit and floor * corpus.bytes > (1 - LEAST_GAIN) * largest * trained(floor):
+        return {}
+    limit = max(limit, floor)
     parts = {site: float(f"{limit / size:.3g}") for site, size in sorted(sizes.items()) if size > limit}
     return {site: part for site, part in parts.items() if part < 1}
 

@@ -18,13 +18,16 @@ from wv157.corpus.dedup import (
     Block,
     Duplicates,
     Sharding,
+    count_losers,
+    examples_among,
     scatter,
     split_rows,
-    winners,
+    winners_and_losers,
     with_own_marked,
 )
 from wv157.corpus.near.rule import near_duplicates
 from wv157.corpus.parts import passed_lines, read_rows
+from wv157.corpus.shards import samples_of
 from wv157.output.folder import Folder
 from wv157.output.records import CorpusStep, CorpusSummary
 from wv157.pipeline.context import Run
@@ -154,7 +157,12 @@ class _ShuffleTasks:
     def write(self, task: int, received: list[Sent]) -> Iterator[Written]:
         writer, sharding = self.writer, self.writer.sharding
         block = received[0][1] if received else Block([])
-        lines, rows = self._winners(f"write-{task:05}", block.lines(), block.duplicates)
+        lines = self._marked(block.lines())
+        rows, losers = winners_and_losers(lines)
+        self._drop(f"write-{task:05}", lines, losers, block.duplicates)
+        examples = losers[examples_among(losers, lines, sharding)]
+        for shard, table in split_rows(lines, examples, lines["shard"].to_numpy()[examples]):
+            yield sharding.locate(shard)[0], CorpusSummary(samples=samples_of(table, "duplicate")), {}
         tables = dict(split_rows(lines, rows, lines["shard"].to_numpy()[rows]))
         own = np.flatnonzero(self.writer_of == task).tolist()
         for code, group in groupby(own, lambda shard: sharding.locate(shard)[0]):
@@ -175,16 +183,21 @@ class _ShuffleTasks:
         yield from ((code, CorpusSummary(dropped=by_input), {}) for code, by_input in dropped.items())
 
     def _send(self, task: str, lines: pa.Table, duplicates: Duplicates, to: np.ndarray) -> Iterator[Sent]:
-        lines, rows = self._winners(task, lines, duplicates)
+        lines = self._marked(lines)
+        rows, losers = winners_and_losers(lines)
+        examples = examples_among(losers, lines, self.writer.sharding)
+        self._drop(task, lines, np.delete(losers, examples), duplicates)
+        rows = np.concatenate([rows, losers[examples]])
         return (((target,), block) for target, block in scatter(lines, rows, duplicates, to))
 
-    def _winners(self, task: str, lines: pa.Table, duplicates: Duplicates) -> tuple[pa.Table, np.ndarray]:
+    def _marked(self, lines: pa.Table) -> pa.Table:
+        lines = lines.combine_chunks()
+        return with_own_marked(lines) if self.whole or self.spread else lines
+
+    def _drop(self, task: str, lines: pa.Table, losers: np.ndarray, duplicates: Duplicates) -> None:
         sharding = self.writer.sharding
-        lines = with_own_marked(lines) if self.whole or self.spread else lines
-        rows = winners(lines, sharding, duplicates)
+        count_losers(losers, lines, sharding, duplicates)
         if self.writer.keep_dropped:
-            losers = np.setdiff1d(np.arange(lines.num_rows), rows)
             languages = sharding.language_numbers(lines["shard"].to_numpy()[losers])
             for number, table in split_rows(lines, losers, languages):
                 self.writer.write_dropped(sharding.languages[number], task, table, "duplicate")
-        return lines, rows
