@@ -1,11 +1,13 @@
 import random
+import re
 
 import numpy as np
 import pytest
 
 from wv157.clean.junk import JunkFilter
-from wv157.clean.marks import word_lists
+from wv157.clean.marks import stem_finder, word_lists
 from wv157.corpus.lines import split_lines
+from wv157.langid.characters import buffers, to_arrow
 from wv157.langid.line_filter import Verdicts
 from wv157.sources.unit import Page
 
@@ -95,3 +97,13 @@ def test_a_page_is_judged_alike_in_any_batch():
     together = reasons(pages)
     assert {None, "unnatural"} <= set(together)
     assert together == [reason for page in pages for reason in reasons([page])]
+
+
+def test_stems_are_found_wherever_they_lie_in_a_line():
+    chance, stems = random.Random(0), ["slot", "casino*", "ставк*", "娱乐城"]
+    pieces = ["slot", "casino", "ставк", "娱乐城", " ", " ", ".", "a", "ж", "中"]
+    lines = ["".join(chance.choices(pieces, k=chance.randrange(90))) for _ in range(500)]
+    finder = stem_finder((stem, number) for number, stem in enumerate(stems))
+    pattern = re.compile("(?<![a-zа-я])(?:(slot)(?![a-zа-я])|(casino)|(ставк))|(娱乐城)")
+    expected = [[row, hit.lastindex - 1] for row, line in enumerate(lines) for hit in pattern.finditer(line)]
+    assert finder.find(buffers(to_arrow(lines)), np.arange(len(lines))).reshape(-1, 2).tolist() == expected

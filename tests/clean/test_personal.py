@@ -9,6 +9,7 @@ PERSONAL = {
     "email": [
         "ann.jones+news@mail.example.co.uk", "o'brien@example.ie", "josé@example.es", "почта@пример.рф",
         "ann [at] example [dot] org", "ann(AT)example.org", "0123456789@example.com", "ann＠example.jp",
+        "ann@s.example.org",
     ],
     "phone": [
         "+44 20 7946 0958", "+44 (0)20 7946 0958", "+1-202-555-0143", "+34 912 345 678", "+4930901820",

@@ -22,6 +22,10 @@ JUNK = ("blocked_host", "link_farm", "spam", "cookie_notice", "unnatural")
 _WIKIPEDIA = re.compile(r"https?://[\w.-]+\.wikipedia\.org/")
 
 
+def _is_wikipedia(url: str) -> bool:
+    return "wikipedia" in url and bool(_WIKIPEDIA.match(url))
+
+
 class JunkFilter:
     """A line's verdict depends only on its page's address, and on the page's lines in the same language."""
 
@@ -59,14 +63,14 @@ class JunkFilter:
             words, evidence = np.zeros(len(rows)), np.zeros(len(rows))
             for number, own in grouped(language, np.arange(len(rows))):
                 words[own], evidence[own] = self.weigh(verdicts.languages[number], lines, rows[own])
-            phrases = Phrases(lines, rows)
+            phrases = Phrases(lines, rows, part)
             found = {
                 "link_farm": np.array([is_machine_translated(page, code) for page, code in parts])[part],
-                "spam": phrases.is_spam(words, part),
+                "spam": phrases.is_spam(words),
                 "cookie_notice": phrases.is_cookie_notice(),
                 "unnatural": (prose.scores(words, evidence, part) > 1) & (not is_filtered),
             }
-            judged = np.array([not _WIKIPEDIA.match(page.url) for page, _ in parts])[part]
+            judged = ~np.array([_is_wikipedia(page.url) for page, _ in parts])[part]
             faults |= {name: fault & judged for name, fault in found.items()}
         reasons, reason = [*verdicts.reasons, *JUNK], verdicts.reason.copy()
         reason[rows] = np.select([*faults.values()], [*map(reasons.index, faults)])

@@ -34,13 +34,9 @@ def _finder() -> _clean.PersonalFinder:
 
 
 def scrub(lines: pa.LargeStringArray) -> Scrubbed:
-    changed, found = _finder().replace(buffers(lines), [*PLACEHOLDERS.values()])
-    rows, kinds = found.reshape(-1, 2).T
-    if changed:
-        order = np.arange(len(lines))
-        order[np.unique(rows)] = len(lines) + np.arange(len(changed))
-        lines = pa.concat_arrays([lines, pa.array(changed, pa.large_string())]).take(order)
-    return Scrubbed(lines, rows, kinds)
+    offsets, text, found = _finder().replace(buffers(lines), [*PLACEHOLDERS.values()])
+    scrubbed = pa.LargeStringArray.from_buffers(len(lines), pa.py_buffer(offsets), pa.py_buffer(text))
+    return Scrubbed(scrubbed, *found.reshape(-1, 2).T)
 
 
 def scrub_line(line: str) -> str:

@@ -18,21 +18,24 @@ SPAM_PAGES = ((2, 0.12), (3, 0.04), (5, 0.02))
 
 
 @cache
-def _finder() -> tuple[_clean.Stems, np.ndarray]:
+def _finder(*lists: str) -> tuple[_clean.Stems, np.ndarray]:
     """And the list that each stem's number is from."""
-    stems = [(stem, kind) for kind in _LISTS for stem in word_lists()[kind]]
+    stems = [(stem, kind) for kind in lists for stem in word_lists()[kind]]
     finder = stem_finder((stem, number) for number, (stem, _) in enumerate(stems))
     return finder, np.array([_LISTS.index(kind) for _, kind in stems])
 
 
 class Phrases:
-    """The listed words that some lines have. Each result has a value for each of `rows`."""
+    """The listed words that some lines have. Each result has a value for each of `rows`, as `pages` has."""
 
-    def __init__(self, lines: pa.LargeStringArray, rows: np.ndarray) -> None:
-        finder, lists = _finder()
+    def __init__(self, lines: pa.LargeStringArray, rows: np.ndarray, pages: np.ndarray) -> None:
+        # The other lists' words are common, and matter only on the few pages that have one of these.
+        suspects = _finder("cookie", "trade")[0].find(buffers(lines), rows)[::2]
+        searched = np.flatnonzero(np.isin(pages, pages[suspects]))
+        finder, lists = _finder(*_LISTS)
         self._sizes = pc.binary_length(lines).to_numpy()[rows]
-        self._line, self._stem = finder.find(buffers(lines), rows).reshape(-1, 2).T
-        self._list = lists[self._stem]
+        line, self._stem = finder.find(buffers(lines), rows[searched]).reshape(-1, 2).T
+        self._line, self._list, self._pages = searched[line], lists[self._stem], pages
 
     def is_cookie_notice(self) -> np.ndarray:
         lines = np.arange(len(self._sizes))
@@ -41,7 +44,8 @@ class Phrases:
             notice &= self._count("consent", lines, different=True) >= CONSENT_WORDS
         return notice & (self._count("baking", lines) == 0)
 
-    def is_spam(self, words: np.ndarray, pages: np.ndarray) -> np.ndarray:
+    def is_spam(self, words: np.ndarray) -> np.ndarray:
+        pages = self._pages
         trade = self._count("trade", pages, different=True)
         found = self._count("trade", pages) + self._count("topic", pages)
         share = found / np.maximum(np.bincount(pages, words), 1)

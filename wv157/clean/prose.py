@@ -47,7 +47,7 @@ class SignCounter:
         common, script, self._common_share = [], -1, 0.0
         # Common words in one script say nothing of text in another, so a language with two goes without.
         if vocabulary and len(vocabulary.scripts) == 1 and vocabulary.scripts[0] in script_names():
-            counts = np.array(vocabulary.counts)
+            counts = np.fromiter(vocabulary.counts, np.int64)
             top = np.argsort(-counts, kind="stable")[:COMMON_WORDS]
             words = vocabulary.words.split(" ", top.max() + 1)
             common, script = [words[rank] for rank in top], script_names().index(vocabulary.scripts[0])

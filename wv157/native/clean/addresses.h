@@ -37,7 +37,7 @@ inline size_t spelt_out(std::string_view line, size_t at, std::string_view word)
 // Where the domain ends that starts at `start`; 0 if there is none.
 inline size_t domain_end(std::string_view line, size_t start) {
   constexpr size_t kLongest = 253;
-  size_t found = 0;
+  size_t found = 0, least_labels = 1;
   for (size_t at = start, labels = 0; at - start < kLongest; ++labels) {
     const size_t first = at;
     size_t letters = 0;  // at the label's start
@@ -51,9 +51,10 @@ inline size_t domain_end(std::string_view line, size_t start) {
       at += size;
     }
     const std::string_view label = line.substr(first, at - first);
-    // Spanish writes "amig@s", and pictures are named "logo@2x.png".
-    if (label.empty() || (!labels && (label == "s" || label == "2x" || label == "3x"))) break;
-    if (labels && letters >= 2) found = label.substr(0, 4) == "xn--" ? at : first + letters;
+    if (label.empty()) break;
+    // Spanish writes "amig@s.Hola", and pictures are named "logo@2x.png", but "s.example.org" is a host.
+    if (!labels && (label == "s" || label == "2x" || label == "3x")) least_labels = 2;
+    if (labels >= least_labels && letters >= 2) found = label.substr(0, 4) == "xn--" ? at : first + letters;
     const size_t dot =
         at < line.size() && line[at] == '.' ? 1 : spelt_out(line, at, "dot") + spelt_out(line, at, ".");
     if (!dot) break;

@@ -32,28 +32,32 @@ auto count_prose(ProseCounter& counter, const LineBuffers& lines, Rows rows) {
   return to_numpy(std::move(counts));
 }
 
-// The new text of each line that changes, and for each replacement its line and kind.
+// The offsets and the text of the new lines, and for each replacement its line and kind.
 nb::tuple replace(const PersonalFinder& finder, const LineBuffers& lines,
                   std::vector<std::string_view> placeholders) {
   require(placeholders.size() == kKinds, "each kind needs a placeholder");
-  nb::list changed;
+  std::vector<int64_t> offsets{0};
+  std::vector<uint8_t> text;
+  if (lines.size()) text.reserve(lines[lines.size() - 1].end() - lines[0].begin());
+  const auto append = [&](std::string_view part) {
+    const auto* bytes = reinterpret_cast<const uint8_t*>(part.data());
+    text.insert(text.end(), bytes, bytes + part.size());
+  };
   std::vector<int32_t> found;
   std::vector<Span> spans;
   for (size_t i = 0; i < lines.size(); ++i) {
     const std::string_view line = lines[i];
     finder.find(line, spans);
-    if (spans.empty()) continue;
-    std::string text;
     size_t done = 0;
     for (const Span& span : spans) {
-      text.append(line.substr(done, span.start - done)).append(placeholders[span.kind]);
+      append(line.substr(done, span.start - done)), append(placeholders[span.kind]);
       done = span.end;
       found.insert(found.end(), {int32_t(i), span.kind});
     }
-    text.append(line.substr(done));
-    changed.append(nb::bytes(text.data(), text.size()));
+    append(line.substr(done));
+    offsets.push_back(text.size());
   }
-  return nb::make_tuple(changed, to_numpy(std::move(found)));
+  return nb::make_tuple(to_numpy(std::move(offsets)), to_numpy(std::move(text)), to_numpy(std::move(found)));
 }
 
 }  // namespace

@@ -33,6 +33,7 @@ class PersonalFinder {
   void find(std::string_view line, std::vector<Span>& spans) const {
     spans.clear();
     for (size_t at = 0;;) {
+      while (at + 8 < line.size() && !may_start_in_eight(line.data() + at)) at += 8;
       while (at + 1 < line.size() && !may_start_[read<uint16_t>(line.data() + at)]) ++at;
       if (at + 1 >= line.size()) return;
       const Marks::Found found = marks_->at(line, at);
@@ -57,6 +58,12 @@ class PersonalFinder {
 
   void may_start_with(uint8_t byte) {
     for (int second = 0; second < 256; ++second) may_start_[byte | second << 8] = true;
+  }
+
+  bool may_start_in_eight(const char* text) const {
+    bool may = false;
+    for (int i = 0; i < 8; ++i) may |= may_start_[read<uint16_t>(text + i)];
+    return may;
   }
 
   static void add_email(std::string_view line, size_t name_end, size_t domain, std::vector<Span>& spans) {

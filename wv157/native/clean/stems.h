@@ -38,7 +38,7 @@ class Stems {
     }
     for (int wide : {0, 1}) masks_[wide] = ~uint64_t{0} >> (64 - 8 * key_bytes[wide]);
     for (Stem& stem : stems) {
-      const uint32_t slot = slot_of(padded(stem.text, 0));
+      const uint32_t slot = slot_of(padded(stem.text));
       taken_[slot] = true;
       slots_[slot].push_back(std::move(stem));
     }
@@ -47,15 +47,20 @@ class Stems {
   // Calls visit(number) for each stem that starts in [from, to).
   template <class Visit>
   void find(std::string_view text, size_t from, size_t to, Visit&& visit) const {
-    const size_t whole = std::min(to, std::max<size_t>(text.size(), 7) - 7);
-    size_t at = from;
-    for (; at < whole; ++at) {
-      const uint32_t slot = slot_of(read<uint64_t>(text.data() + at));
-      if (taken_[slot]) check(text, at, slot, visit);
-    }
-    for (; at < to; ++at) {
-      const uint32_t slot = slot_of(padded(text, at));
-      if (taken_[slot]) check(text, at, slot, visit);
+    for (size_t at = from; at < to; at += 64) {
+      const char* block = text.data() + at;
+      char edge[2 + 64 + 8];
+      if (at < 2 || at + 64 + 8 > text.size()) {  // Nothing outside the text may be read.
+        std::memset(edge, 0, sizeof edge);
+        text.copy(edge + 2, 64 + 8, at);
+        block = edge + 2;
+      }
+      uint64_t starts = possible_starts(block) & ~uint64_t{0} >> (64 - std::min<size_t>(64, to - at));
+      for (; starts; starts &= starts - 1) {
+        const int start = __builtin_ctzll(starts);
+        const uint32_t slot = slot_of(read<uint64_t>(block + start));
+        if (taken_[slot]) check(text, at + start, slot, visit);
+      }
     }
   }
 
@@ -68,14 +73,29 @@ class Stems {
     int32_t number;
   };
 
-  static uint64_t padded(std::string_view text, size_t at) {
+  static uint64_t padded(std::string_view text) {
     uint64_t bytes = 0;
-    std::memcpy(&bytes, text.data() + at, std::min<size_t>(8, text.size() - at));
+    std::memcpy(&bytes, text.data(), std::min<size_t>(8, text.size()));
     return bytes;
   }
 
   uint32_t slot_of(uint64_t bytes) const {
     return (bytes & masks_[bytes >> 7 & 1]) * 0x9E3779B97F4A7C15ull >> (64 - kSlotBits);
+  }
+
+  // A bit for each of 64 bytes, but not for spaces and the insides of words. It reads the two before too.
+  static uint64_t possible_starts(const char* text) {
+    const auto is_lead = [](uint8_t byte) { return uint8_t(byte - 0xC3) < 0xE0 - 0xC3; };
+    uint8_t may_start[64];
+    for (int i = 0; i < 64; ++i) {  // The compiler makes vector instructions of this.
+      const uint8_t byte = text[i];
+      const bool after_letter = is_ascii_letter(text[i - 1]) | is_lead(text[i - 2]);
+      may_start[i] = (byte > ' ') & !is_continuation(byte) &
+                     !(after_letter & (is_ascii_letter(byte) | is_lead(byte)));
+    }
+    uint64_t bits = 0;
+    for (int i = 0; i < 64; i += 8) bits |= read<uint64_t>(may_start + i) * 0x0102040810204080u >> 56 << i;
+    return bits;
   }
 
   template <class Visit>
