@@ -6,6 +6,7 @@ from tests.clean.test_junk import NOTICE, PROSE
 from tests.pipeline.web import assert_accounted, corpus, line, written_at
 from tests.support.files import wet_file
 from tests.support.no_spark import NoSpark
+from wv157.corpus.calibration import background_lines
 from wv157.errors import ConfigError
 from wv157.explain import explain
 from wv157.storage import Storage
@@ -53,6 +54,17 @@ def test_personal_data_goes_before_deduplication_and_is_in_no_file(run, tmp_path
             everything += path.read_text(errors="replace")
     assert '"replaced":{"email":2,"phone":2}' in everything and "Ask [✉]" in everything
     assert not [secret for secret in ("zelda", "zeno", "7946 0958") if secret in everything]
+
+
+def test_calibration_learns_no_word_of_an_address(run, tmp_path, monkeypatch):
+    seen = []
+    monkeypatch.setattr(
+        "wv157.pipeline.corpus.calibrate.background_lines",
+        lambda *given: seen.extend(background_lines(*given)) or seen,
+    )
+    (tmp_path / "own.txt").write_text("\n".join(line("cy", n) for n in range(300)))
+    run(text=f"cy={tmp_path / 'own.txt'}")
+    assert CLEANED in seen and "zeno" not in "".join(seen)
 
 
 def test_declared_text_is_left_alone_and_other_text_keeps_its_notices(run, tmp_path):

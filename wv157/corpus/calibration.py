@@ -5,6 +5,7 @@ from itertools import islice
 
 import pyarrow.compute as pc
 
+from wv157.clean.personal import scrub
 from wv157.config.lid import MOST_LINES, LidSettings
 from wv157.corpus.extraction import Extractor
 from wv157.corpus.lines import split_lines
@@ -67,7 +68,8 @@ def _long_lines(unit: Unit, settings: LidSettings, extractor: Extractor) -> Iter
     """Unfiltered. If the file is damaged, extraction will say so."""
     for pages in extractor.batches(unit, InputTally()):
         lines = split_lines([page.body for page in pages], extractor.max_line_bytes).text
-        if unit.source == "text":
-            yield from join_short_lines(lines)
-        else:
-            yield from lines.filter(pc.greater(pc.binary_length(lines), settings.min_length)).to_pylist()
+        if unit.source != "text":
+            lines = lines.filter(pc.greater(pc.binary_length(lines), settings.min_length))
+        if extractor.replace_personal:  # A profile holds some of their words, and is published.
+            lines = scrub(lines).lines
+        yield from join_short_lines(lines) if unit.source == "text" else lines.to_pylist()
