@@ -169,7 +169,7 @@ def _in_corpus(store: Store, forms: list[str], candidates: list[str]) -> Iterato
         if rows := _rows(store, layout.corpus_shard(code, low % record.corpus.summary.shards), line):
             yield Finding("corpus", f"in {code}'s corpus, from {_place(rows[0])}")
             if record.tokens:
-                settings = TokenSettings.checked(record.tokens.settings)
+                settings = TokenSettings.recorded(record.tokens.settings)
                 yield Finding("tokens", tokenize_lines([line], code, settings, Counter())[0] or "none")
             return
         searched[code] = True

@@ -83,7 +83,9 @@ def wholeness(data: Path) -> Rows:
         lost = broken = 0
         dropped: Counter[str] = Counter()
         for tag, lines in flores.items():
-            tokens = tokenize_lines(lines, languages.from_iso(tag), TokenSettings(), dropped)
+            tokens = tokenize_lines(
+                lines, languages.from_iso(tag), TokenSettings(spelling="as-found"), dropped
+            )
             lost += sum(map(loses_letters, lines, tokens))
             broken += sum(map(splits_cluster, lines, tokens))
         yield split, len(flores), sum(map(len, flores.values())), lost, broken, dict(dropped) or "none"

@@ -88,7 +88,7 @@ def test_its_first_command_reads_no_crawl_file_again_and_trains_nothing_but_fren
 ):
     crawled, lines = written_at(out / "_work/pages"), corpus(out)
     inputs = {"wiki_dump": tmp_path / "brwiki.xml.bz2", "text": tmp_path / "notes.txt"}
-    inputs |= {"unnatural_filter": False, "replace_personal": False}  # 0.1 had neither.
+    inputs |= {"unnatural_filter": False, "replace_personal": False, "spelling": "as-found"}  # as in 0.1
     run(crawl=CRAWL, crawl_url=tmp_path / "mirror", lang="br,cy,fr", **inputs)
     assert written_at(out / "_work/pages").items() <= crawled.items()
     assert trained == ["fr"]  # It was lower-cased.

@@ -10,6 +10,7 @@ import pytest
 from wv157 import languages
 from wv157.config.tokens import TokenSettings
 from wv157.errors import ConfigError
+from wv157.text.normalize import standard_words
 from wv157.text.tokenize import require_tokenizers, segmenters, tokenize_lines, tokenizer_identity, zawgyi
 
 # One language for each tokeniser, and one outside the table.
@@ -58,15 +59,16 @@ def without(monkeypatch, *packages):
     ],
 )
 def test_marks_apostrophes_and_dots_of_a_spelling_stay_in_the_word(language, word):
-    assert tokens(f"({word})", language) == f"( {word} )"
-    assert tokens(word, language) == word
+    assert tokens(f"({word})", language, spelling="as-found") == f"( {word} )"
+    assert tokens(word, language, spelling="as-found") == word
+    assert tokens(f"({word})", language) == f"( {standard_words([word], language)[0]} )"
 
 
 @pytest.mark.parametrize(
     ("language", "text", "expected"),
     [
-        ("fr", "L'homme qu’il voit jusqu'à l'été.", "L' homme qu’ il voit jusqu' à l' été ."),
-        ("it", "Un po' dell'acqua, quest’anno.", "Un po' dell' acqua , quest’ anno ."),
+        ("fr", "L'homme qu’il voit jusqu'à l'été.", "L' homme qu' il voit jusqu' à l' été ."),
+        ("it", "Un po' dell'acqua, quest’anno.", "Un po' dell' acqua , quest' anno ."),
         ("en", "'John's dogs' bowls,' she said", "' John 's dogs ' bowls , ' she said"),
         ("sw", "Alisema 'ng'ombe wake' jana", "Alisema ' ng'ombe wake ' jana"),
         ("af", "Dit is 'n 'groot' huis", "Dit is 'n ' groot ' huis"),
@@ -228,9 +230,15 @@ def test_the_base_install_tokenises_every_other_language(monkeypatch):
 
 
 def test_the_identity_changes_with_the_tokeniser_and_the_settings():
-    changes = ({}, {"lowercase": True}, {"max_token_length": 50}, {"apostrophes": "moses"})
+    changes = (
+        {},
+        {"lowercase": True},
+        {"max_token_length": 50},
+        {"apostrophes": "moses"},
+        {"spelling": "as-found"},
+    )
     identities = {
         tokenizer_identity(code, TokenSettings(**change)) for code in ("en", "hi", "ja") for change in changes
     }
-    assert len(identities) == 12
+    assert len(identities) == 15
     assert "fugashi 1." in tokenizer_identity("ja", TokenSettings())

@@ -62,7 +62,8 @@ def texts(corpus, request):
 
 
 def tokenize(lines, language, **changes):
-    return tokenize_lines(lines, language, TokenSettings(**changes), Counter())
+    """The splitting alone. test_normalize.py has what respelling does."""
+    return tokenize_lines(lines, language, TokenSettings(spelling="as-found", **changes), Counter())
 
 
 def test_the_measures_notice_damage():

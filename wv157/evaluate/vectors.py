@@ -8,7 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from wv157.model.vecfile import read_vec
 from wv157.progress import Progress, silent
 from wv157.storage import Storage, absolute, decompressed, file_name, is_local, redact, scratch_dir
 from wv157.text.casing import lower
+
+if TYPE_CHECKING:
+    from wv157.evaluate.spellings import Variants
 
 BLOCK_WORDS = 20_000
 _TASK = "Reading the model"
@@ -39,6 +42,7 @@ class WordVectors:
         self.dim: int = source.header.dim if isinstance(source, Model) else source.shape[1]
         self._matrix = None if isinstance(source, Model) else source
         self._has_warned = False
+        self._variants: dict[str, Variants] = {}
 
     @cached_property
     def language(self) -> str:
@@ -139,8 +143,17 @@ class WordVectors:
         return {word: row for row, word in reversed(list(enumerate(self.words)))}
 
     def _spelling(self, word: str) -> str:
+        """The word as typed, else its standard spelling, else the commonest variant that the model has."""
         require_type(word, str, "one word as a string")
-        return word if word in self._rows else unicodedata.normalize("NFC", word)
+        if word in self._rows or (word := unicodedata.normalize("NFC", word)) in self._rows:
+            return word
+        if word.isascii() and word.isalpha():  # It is standard in every language, and ICU is slow to load.
+            return word
+        from wv157.evaluate.spellings import Variants
+
+        if self.language not in self._variants:
+            self._variants[self.language] = Variants(self.words, self.language)
+        return self._variants[self.language].spelling(word, self._rows)
 
     def look_up(self, words: Sequence[str]) -> np.ndarray:
         """A row for each word; zeros where the model has nothing to make one from."""

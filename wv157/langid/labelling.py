@@ -12,8 +12,10 @@ import pyarrow.compute as pc
 from wv157.langid.characters import survey, to_arrow
 from wv157.langid.identifier import Identifier
 from wv157.langid.models import label_languages
+from wv157.langid.respelling import SecondOpinion
 from wv157.languages import UNDETERMINED, folded_dialects
 from wv157.text.casing import lower
+from wv157.text.normalize.lines import standard_lines
 
 RUNNERS_UP = 5
 
@@ -21,7 +23,7 @@ RUNNERS_UP = 5
 @dataclass(frozen=True)
 class Labelled:
     lines: pa.LargeStringArray
-    """As they were identified: composed, and in lower case if they were in capitals."""
+    """As they were identified: composed, respelt, and in lower case if they were in capitals."""
     noise: np.ndarray
     script: np.ndarray
     label: np.ndarray
@@ -42,6 +44,7 @@ class Labeller:
         self.languages = list(dict.fromkeys([UNDETERMINED, *codes, *sorted(others)]))
         self.numbers = {code: number for number, code in enumerate(self.languages)}
         self._of_label = np.array([*(self.numbers[code] for code in codes), 0], np.int32)
+        self._second_opinion = SecondOpinion(self.languages)
         # Where two labels are one language (zho_Hans, zho_Hant), their scores are added.
         self._k = 1 if len(set(codes)) == len(codes) else 2
 
@@ -51,7 +54,9 @@ class Labeller:
         if clean and (changed := found.capitals | found.decomposed).any():
             plain = map(_plain, lines.filter(changed).to_pylist(), found.capitals[changed])
             lines = pc.replace_with_mask(lines, pa.array(changed), to_arrow(list(plain)))
+        lines = standard_lines(lines, None)
         label, score = self.top(lines)
+        lines = self._second_opinion.revise(lines, found.script, label, score, self.top)
         return Labelled(lines, found.noise * clean, found.script, label, score)
 
     def top(self, lines: pa.LargeStringArray) -> tuple[np.ndarray, np.ndarray]:

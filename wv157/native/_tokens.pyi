@@ -1,7 +1,12 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 
+import numpy as np
+
 UNSTABLE: int
+NEVER_COMPOSED: int
+MAY_COMPOSE: int
+INERT: int
 
 class Kind(IntEnum):
     SPACE = ...
@@ -22,17 +27,41 @@ class Kind(IntEnum):
     UNSPACED = ...
 
 class Alphabet:
-    def __init__(self, table: bytes) -> None: ...
+    def __init__(self, kinds: np.ndarray, composition: np.ndarray, /) -> None: ...
+    def clean(self, line: str, /) -> str:
+        """Raises a ValueError, whose text is the reason, for a line that must be dropped."""
+
+class Normalizer:
+    def __init__(
+        self,
+        alphabet: Alphabet,
+        compose: Callable[[str], str],
+        text_rules: Iterable[object],
+        word_rules: Iterable[object],
+        latin: Sequence[int],
+        other_script: Sequence[int],
+        twins: dict[int, int],
+        /,
+    ) -> None: ...
+    def strings(self, strings: Iterable[str], words: bool, /) -> list[str]: ...
+    def changed_lines(self, text: np.ndarray, offsets: np.ndarray, /) -> tuple[np.ndarray, list[str]]:
+        """The rows of an Arrow array that change, and their new text."""
 
 class Splitter:
     long_tokens: int
-    def __init__(self, alphabet: Alphabet, spelling: object, max_length: int) -> None: ...
-    def split_plain(self, lines: Iterable[str]) -> list[str | None]:
-        """Each line's tokens, or None for a line that must first be cleaned, normalised or segmented."""
+    addresses: int
+    def __init__(
+        self,
+        alphabet: Alphabet,
+        normalizer: Normalizer,
+        spelling: object,
+        unescape: Callable[[str], str],
+        segment: Callable[[str], Sequence[int]],
+        rules: bool,
+        max_length: int,
+        /,
+    ) -> None:
+        """With `rules`, the segmenter's cuts count only beside letters of unspaced scripts."""
 
-    def clean(self, line: str) -> str:
-        """Raises a ValueError, whose text is the reason, for a line that must be dropped."""
-
-    def has_unspaced(self, line: str) -> bool: ...
-    def split(self, line: str, cuts: Sequence[int], rules: bool) -> str:
-        """Tokens of a clean line. With `rules`, the cuts count only beside letters of unspaced scripts."""
+    def split(self, lines: Iterable[str], /) -> tuple[list[str], list[str]]:
+        """Each line's tokens, and a reason for each line that had to be dropped."""

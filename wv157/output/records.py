@@ -15,7 +15,14 @@ from wv157.sources.wiki_dump.wikimedia import DumpFile
 from wv157.stats import InputStats, LanguageStats, Sample, Vectors, few_samples
 
 Basis = dict[str, Any]
-ONLY_WHILE_ON = ("replace_personal", "unnatural_filter", "blocklist", "near_duplicates", "capped_sites")
+ONLY_WHILE_ON = (
+    "replace_personal",
+    "unnatural_filter",
+    "blocklist",
+    "near_duplicates",
+    "capped_sites",
+    "spelling",
+)
 """A basis lacks these keys while they are off, so that work from before them is not redone."""
 SKETCH_LINES = 200
 

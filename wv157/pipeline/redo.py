@@ -44,6 +44,8 @@ _IN_WORDS = {
     "profile": "the language profile changed",
     "verifier": "the verifier changed",
     "tokenizer": "the tokeniser changed",
+    "spelling": "the merging of spelling variants changed (a model stays if its tokens come out the same, "
+    "and --spelling as-found keeps all that were made without it)",
     "replace_personal": "the replacing of personal data changed",
     "unnatural_filter": "the filters of junk changed",
     "blocklist": "the blocklist changed",
@@ -92,7 +94,9 @@ def corpus_basis(inputs: Iterable[str], shards: int, verifier: str | None) -> Ba
 def training_text(code: str, corpus: CorpusSummary, settings: TokenSettings) -> Basis:
     """The same lines give the same model, whichever files and sources they came from."""
     tokenizer = tokenizer_identity(code, TokenSettings())
-    return {"text": corpus.text_identity, "tokenizer": tokenizer, **_chosen(settings, _TOKEN_SETTINGS)}
+    # Tokens from before the normaliser name no spelling, and are the same as these.
+    names = _TOKEN_SETTINGS + (() if settings.spelling == "as-found" else ("spelling",))
+    return {"text": corpus.text_identity, "tokenizer": tokenizer, **_chosen(settings, names)}
 
 
 def tokens_basis(code: str, corpus: CorpusSummary, settings: TokenSettings) -> Basis:

@@ -11,7 +11,7 @@ from wv157.corpus.token_shards import WordCounts, tokenize_shard
 from wv157.corpus.word_counts import write_counts
 from wv157.output import layout
 from wv157.output.folder import Folder
-from wv157.output.records import Basis, CorpusStep, Stamp, TokensStep, TokenSummary
+from wv157.output.records import Basis, CorpusStep, LanguageRecord, Stamp, TokensStep, TokenSummary
 from wv157.pipeline import redo
 from wv157.pipeline.context import Run
 from wv157.report.notices import by_reason
@@ -59,7 +59,20 @@ def tokenize(run: Run) -> None:
         for code, summary, files in _tokenize_corpora(run, [*steps], draft):
             steps[code].summary.add(summary)
             steps[code].files |= files
+        for code, step in steps.items():
+            _keep_model_of_same_tokens(store.language(code), step)
         store.commit("tokens", steps, draft)
+
+
+def _keep_model_of_same_tokens(record: LanguageRecord, new: TokensStep) -> None:
+    """Other rules that give the very same files need no other model. The commit saves this."""
+    old, model = record.tokens, record.model
+    if not (old and model and model.text == old.text):
+        return
+    before, after = ({name: file.checksum for name, file in step.files.items()} for step in (old, new))
+    if before == after and all(after.values()):
+        model.text = new.text
+        model.trained_on.settings["tokens"] = new.settings
 
 
 def training_text(run: Run, code: str) -> Basis:

@@ -70,7 +70,7 @@ def _summary(text: LanguageStats, vectors: Vectors, code: str, tokens: int) -> I
 
 def _tokenize_command(text: LanguageStats, code: str) -> str:
     command = f"wv157 tokenize --lang {code}"
-    used = TokenSettings.checked(text.settings.get("tokens") or {})
+    used = TokenSettings.recorded(text.settings.get("tokens") or {})
     for name, value in used.model_dump(exclude_defaults=True).items():
         command += f" --{name.replace('_', '-')}" + ("" if value is True else f" {value}")
     return command

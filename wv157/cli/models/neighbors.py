@@ -4,6 +4,7 @@ import json
 
 import click
 
+from wv157 import languages
 from wv157.cli.bars import progress_bars
 from wv157.cli.options import with_storage
 from wv157.cli.tables import visible
@@ -18,20 +19,29 @@ from wv157.storage import Storage
     "-k", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="Neighbours to show."
 )
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Search only the N most frequent words.")
+@click.option("--lang", metavar="CODE", help="The model's language, if its name is not like br.bin.")
 @click.option("--json", "as_json", is_flag=True, help="Print the neighbours as JSON.")
 @with_storage
 def command(
-    model: str, words: tuple[str, ...], k: int, top: int | None, as_json: bool, storage: Storage
+    model: str,
+    words: tuple[str, ...],
+    k: int,
+    top: int | None,
+    lang: str | None,
+    as_json: bool,
+    storage: Storage,
 ) -> None:
     """Show the words nearest to each WORD, with their cosines.
 
     MODEL is any fastText .bin or .vec, plain or compressed. A .bin also knows words that it never saw,
-    through their character n-grams.
+    through their character n-grams. A word is found in any of its language's spelling variants.
     """
     from wv157.evaluate.vectors import load_vectors
 
+    language = languages.resolve(lang) if lang else None
     with progress_bars() as progress:
         vectors = load_vectors(model, storage, top, progress)
+    vectors.language = language or vectors.language
     found = {word: near for word in words if (near := vectors.neighbors(word, k)) or word in vectors}
     if as_json:
         click.echo(json.dumps(found, ensure_ascii=False))

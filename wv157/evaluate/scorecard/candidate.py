@@ -8,12 +8,12 @@ import numpy as np
 
 from wv157.config.tokens import TokenSettings
 from wv157.evaluate.scorecard.untrained import UntrainedVectors
+from wv157.evaluate.spellings import TELLING_WORDS
 from wv157.evaluate.vectors import WordVectors, unit
 from wv157.languages import UNDETERMINED
 from wv157.native import _model
+from wv157.text.normalize import has_standard_spelling
 from wv157.text.tokenize import tokenize_lines
-
-_TELLING_WORDS = 50_000
 
 
 class ModelUnderTest:
@@ -21,11 +21,15 @@ class ModelUnderTest:
         """Without `tokens`, the settings are worked out from the vocabulary."""
         self.vectors = vectors
         self.language = language
-        self.tokens = tokens or token_settings_of(vectors.words[:_TELLING_WORDS], language)
+        if vectors.language == UNDETERMINED:
+            vectors.language = language
+        self.tokens = tokens or token_settings_of(vectors.words[:TELLING_WORDS], language)
 
     @cached_property
     def untrained(self) -> WordVectors:
-        return UntrainedVectors(self.vectors)
+        untrained = UntrainedVectors(self.vectors)
+        untrained.language = self.vectors.language
+        return untrained
 
     @property
     def notes(self) -> list[str]:
@@ -62,8 +66,9 @@ class ModelUnderTest:
 
     def coverage(self, items: Sequence[Sequence[str]]) -> float:
         """The share of the tokens that are in the vocabulary."""
-        known = self.vectors.model.word_ids if self.vectors.model else self.vectors
-        return sum(word in known for item in items for word in item) / max(1, sum(map(len, items)))
+        own = self.vectors.model.word_ids if self.vectors.model else ()
+        known = sum(word in own or word in self.vectors for item in items for word in item)
+        return known / max(1, sum(map(len, items)))
 
 
 def token_settings_of(words: Sequence[str], language: str) -> TokenSettings:
@@ -73,8 +78,12 @@ def token_settings_of(words: Sequence[str], language: str) -> TokenSettings:
     lowercase = capitalised <= len(words) // 1000
     marked = [word for word in words if "'" in word or "’" in word]
     kept, split = (
-        tokenize_lines(marked, language, TokenSettings(apostrophes=rule), Counter())
+        tokenize_lines(marked, language, TokenSettings(apostrophes=rule, spelling="as-found"), Counter())
         for rule in ("spelling", "moses")
     )
     keeps = any(" " not in whole and whole != parts for whole, parts in zip(kept, split, strict=True))
-    return TokenSettings(lowercase=lowercase, apostrophes="spelling" if keeps else "moses")
+    return TokenSettings(
+        lowercase=lowercase,
+        apostrophes="spelling" if keeps else "moses",
+        spelling="standard" if has_standard_spelling(words, language) else "as-found",
+    )

@@ -1,5 +1,6 @@
 #include "common/python.h"
-#include "rules.h"
+#include "screen/characters.h"
+#include "splitter.h"
 
 namespace wv157 {
 namespace {
@@ -22,93 +23,125 @@ SpellingRules load_spelling(nb::handle from) {
     for (nb::handle string : from.attr(name)) loaded.insert(load(string, word));
     return loaded;
   };
-  return {words("abbreviations"), words("elisions"), words("clitics"), words("clipped"),
-          flag("any_elision"), flag("any_clitic"), flag("keeps_apostrophes"), flag("glottal_capitals"),
-          flag("colon_suffixes")};
+  return {words("abbreviations"), words("elisions"), words("clitics"), words("clipped"), words("endings"),
+          words("last_words"), words("name_endings"), words("placeholders"), flag("any_elision"),
+          flag("any_clitic"), flag("keeps_apostrophes"), flag("glottal_capitals"), flag("colon_suffixes"),
+          flag("standard")};
 }
 
-Alphabet load_alphabet(nb::bytes table) {
-  require(table.size() == kCodePoints, "the table needs a byte for each code point");
-  return Alphabet({table.c_str(), table.c_str() + table.size()});
+Alphabet load_alphabet(Array<const uint8_t> kinds, Array<const uint16_t> composition) {
+  require(kinds.size() == kCodePoints && composition.size() == kCodePoints, "a table lacks code points");
+  return Alphabet({kinds.data(), kinds.data() + kCodePoints}, {composition.data(), composition.data() + kCodePoints});
 }
 
-// Holds one batch's buffers and its count of dropped tokens.
-class Splitter {
- public:
-  Splitter(const Alphabet& alphabet, nb::handle spelling, size_t max_length)
-      : alphabet_(alphabet), spelling_(load_spelling(spelling)), max_length_(max_length) {}
+Edit edit_by(nb::object function) {
+  return [function](std::u32string& text) { load(function(to_str(text)), text); };
+}
 
-  nb::list split_plain(nb::iterable lines) {
-    nb::list results;
-    for (nb::handle line : lines) {
-      results.append(alphabet_.is_plain(load(line, text_)) ? tokens({}, true) : nb::none());
+CharacterSet load_set(nb::handle from) {
+  CharacterSet set{nb::cast<std::vector<uint32_t>>(from)};
+  require(!set.bounds.empty() && set.bounds.size() % 2 == 0, "a set needs whole ranges");
+  return set;
+}
+
+Rewriter load_rewriter(nb::iterable from) {
+  std::vector<Rewrite> rules;
+  for (nb::handle row : from) {
+    Rewrite& rule = rules.emplace_back();
+    for (nb::handle set : row.attr("before")) rule.before.push_back(load_set(set));
+    for (nb::handle set : row.attr("source")) rule.source.push_back(load_set(set));
+    for (nb::handle set : row.attr("after")) rule.after.push_back(load_set(set));
+    load(row.attr("target"), rule.target);
+    require(!rule.source.empty() && rule.source.size() <= 8, "a rule replaces one to eight characters");
+  }
+  return Rewriter(std::move(rules));
+}
+
+void init_normalizer(Normalizer* self, const Alphabet& alphabet, nb::object compose, nb::iterable text_rules,
+                     nb::iterable word_rules, nb::handle latin, nb::handle other_script, nb::dict twins) {
+  Normalizer::Twins pairs;
+  for (const auto [from, to] : twins) pairs[nb::cast<uint32_t>(from)] = nb::cast<uint32_t>(to);
+  new (self) Normalizer(alphabet, edit_by(compose), load_rewriter(text_rules), load_rewriter(word_rules),
+                        load_set(latin), load_set(other_script), std::move(pairs));
+}
+
+void normalize(const Normalizer& self, std::u32string& text, bool words, std::u32string& buffer) {
+  self.compose(text);
+  const uint8_t cues = self.cues(text);
+  if ((self.respell(text, cues, buffer) || cues & kWordRule) && words) self.respell_words(text, buffer);
+}
+
+nb::list normalize_strings(const Normalizer& self, nb::iterable strings, bool words) {
+  nb::list results;
+  std::u32string found, text, buffer;
+  for (nb::handle string : strings) {
+    normalize(self, text = load(string, found), words, buffer);
+    results.append(text == found ? nb::borrow(string) : to_str(text));
+  }
+  return results;
+}
+
+nb::tuple changed_lines(const Normalizer& self, Array<const uint8_t> bytes, Array<const int64_t> offsets) {
+  std::vector<int64_t> rows;
+  nb::list results;
+  std::u32string found, text, buffer;
+  for (size_t row = 0; row + 1 < offsets.size(); ++row) {
+    const size_t begin = offsets(row), end = offsets(row + 1);
+    require(begin <= end && end <= bytes.size(), "a line lies outside the text");
+    const std::string_view line(reinterpret_cast<const char*>(bytes.data()) + begin, end - begin);
+    if (!self.may_change(line)) continue;
+    found.resize(line.size());
+    char32_t* out = found.data();
+    for (const char *at = line.data(), *stop = at + line.size(); at < stop;) {
+      *out++ = std::min<char32_t>(next_code(at, stop), kCodePoints - 1);
     }
-    return results;
+    found.resize(out - found.data());
+    normalize(self, text = found, true, buffer);
+    if (text == found) continue;
+    rows.push_back(row);
+    results.append(to_str(text));
   }
+  return nb::make_tuple(to_numpy(std::move(rows)), results);
+}
 
-  nb::object clean(nb::handle line) {
-    alphabet_.clean(load(line, text_));
-    return to_str(text_);
-  }
+void init_splitter(Splitter* self, const Alphabet& alphabet, const Normalizer& normalizer, nb::handle spelling,
+                   nb::object unescape, nb::object segment, bool rules, size_t max_length) {
+  const auto cuts = [segment](const std::u32string& text) {
+    return nb::cast<std::vector<size_t>>(segment(to_str(text)));
+  };
+  new (self) Splitter(alphabet, normalizer, load_spelling(spelling), edit_by(unescape), cuts, rules, max_length);
+}
 
-  bool has_unspaced(nb::handle line) { return alphabet_.has_unspaced(load(line, text_)); }
-
-  nb::object split(nb::handle line, const std::vector<size_t>& cuts, bool rules) {
-    load(line, text_);
-    return tokens(cuts, rules);
-  }
-
-  size_t long_tokens = 0;
-
- private:
-  nb::object tokens(const std::vector<size_t>& cuts, bool by_rules) {
-    alphabet_.read(text_, cuts, clusters_);
-    TokenRules rules(spelling_, text_, clusters_);
-    if (output_.size() < 2 * text_.size()) output_.resize(2 * text_.size());
-    char32_t* out = output_.data();
-    for (size_t start = 1; start + 1 < clusters_.size();) {
-      if (clusters_[start].kind == Kind::Space) {
-        ++start;
-        continue;
-      }
-      const size_t end = by_rules ? rules.token_end(start) : rules.segment_end(start);
-      out = write(start, end, out);
-      start = end;
+nb::tuple split_lines(Splitter& self, nb::iterable lines) {
+  nb::list results, reasons;
+  std::u32string text;
+  for (nb::handle line : lines) {
+    try {
+      results.append(to_str(self.split(load(line, text))));
+    } catch (const std::invalid_argument& reason) {
+      results.append("");
+      reasons.append(reason.what());
     }
-    const size_t size = out - output_.data();
-    return to_str({output_.data(), size ? size - 1 : 0});
   }
+  return nb::make_tuple(results, reasons);
+}
 
-  // A token past the cap is cut between clusters, so that only a cluster past the cap is lost.
-  char32_t* write(size_t start, size_t end, char32_t* out) {
-    while (start < end) {
-      const size_t from = clusters_[start].start;
-      size_t stop = std::min(end, start + max_length_);
-      while (stop > start && clusters_[stop].start - from > max_length_) --stop;
-      if (stop == start) {
-        ++long_tokens;
-      } else {
-        out += text_.copy(out, clusters_[stop].start - from, from);
-        *out++ = U' ';
-      }
-      start = std::max(stop, start + 1);
-    }
-    return out;
-  }
-
-  const Alphabet& alphabet_;
-  const SpellingRules spelling_;
-  const size_t max_length_;
-  std::u32string text_, output_;
-  std::vector<Grapheme> clusters_;
-};
+nb::str clean(const Alphabet& alphabet, nb::handle line) {
+  std::u32string text;
+  alphabet.clean(load(line, text));
+  return to_str(text);
+}
 
 }  // namespace
 }  // namespace wv157
 
 NB_MODULE(_tokens, m) {
   using namespace wv157;
+  nb::set_leak_warnings(false);  // Cached normalisers live until the process ends.
   m.attr("UNSTABLE") = kUnstable;
+  m.attr("NEVER_COMPOSED") = int(kNeverComposed);
+  m.attr("MAY_COMPOSE") = int(kMayCompose);
+  m.attr("INERT") = int(kInert);
   nb::enum_<Kind>(m, "Kind", nb::is_arithmetic())
       .value("SPACE", Kind::Space)
       .value("INVISIBLE", Kind::Invisible)
@@ -126,13 +159,14 @@ NB_MODULE(_tokens, m) {
       .value("CASELESS", Kind::Caseless)
       .value("HEBREW", Kind::Hebrew)
       .value("UNSPACED", Kind::Unspaced);
-  nb::class_<Alphabet>(m, "Alphabet").def(nb::new_(&load_alphabet), "table"_a);
+  nb::class_<Alphabet>(m, "Alphabet").def(nb::new_(&load_alphabet)).def("clean", &clean);
+  nb::class_<Normalizer>(m, "Normalizer")
+      .def("__init__", &init_normalizer, nb::keep_alive<1, 2>())
+      .def("strings", &normalize_strings)
+      .def("changed_lines", &changed_lines);
   nb::class_<Splitter>(m, "Splitter")
-      .def(nb::init<const Alphabet&, nb::handle, size_t>(), "alphabet"_a, "spelling"_a, "max_length"_a,
-           nb::keep_alive<1, 2>())
-      .def("split_plain", &Splitter::split_plain, "lines"_a)
-      .def("clean", &Splitter::clean, "line"_a)
-      .def("has_unspaced", &Splitter::has_unspaced, "line"_a)
-      .def("split", &Splitter::split, "line"_a, "cuts"_a, "rules"_a)
+      .def("__init__", &init_splitter, nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
+      .def("split", &split_lines)
+      .def_ro("addresses", &Splitter::addresses)
       .def_ro("long_tokens", &Splitter::long_tokens);
 }

@@ -5,9 +5,12 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 namespace wv157 {
+
+using Words = std::unordered_set<std::u32string>;
 
 // The order matters: everything from Digit on is part of a word, and from Lower on is a letter.
 enum class Kind : uint8_t {
@@ -32,6 +35,12 @@ enum class Kind : uint8_t {
 constexpr size_t kCodePoints = 0x110000;
 // Added to the kind of a character that NFC may change or move.
 constexpr uint8_t kUnstable = 0x80;
+// What NFC does with a character. The low byte is its combining class.
+enum Composition : uint16_t {
+  kNeverComposed = 0x100,
+  kMayCompose = 0x200,  // with what is before it
+  kInert = 0x400,       // nothing composes with it
+};
 
 // NFC sorts a run of marks in quadratic time. Unicode's stream-safe format allows runs of 30.
 constexpr size_t kLongestMarkRun = 200;
@@ -48,30 +57,32 @@ struct Grapheme {
 
 class Alphabet {
  public:
-  // One byte for each code point.
-  explicit Alphabet(std::vector<uint8_t> table) : table_(std::move(table)) {}
+  // Both have an entry for each code point.
+  Alphabet(std::vector<uint8_t> table, std::vector<uint16_t> composition)
+      : table_(std::move(table)), composition_(std::move(composition)) {}
 
+  uint8_t entry(char32_t point) const { return table_[point]; }
   Kind kind(char32_t point) const { return static_cast<Kind>(table_[point] & ~kUnstable); }
 
-  // Whether the text is surely clean and NFC, and needs no segmenter.
-  bool is_plain(std::u32string_view text) const {
-    constexpr uint32_t special = 1u << int(Kind::Invisible) | 1u << int(Kind::Surrogate) |
-                                 1u << int(Kind::Joiner) | 1u << int(Kind::Mark) | 1u << int(Kind::Unspaced);
-    uint32_t kinds = 0, flags = 0;
-    for (char32_t point : text) {
-      kinds |= 1u << int(kind(point));
-      flags |= table_[point];
+  // Whether NFC has nothing to do, by Unicode's quick check. It is not let loose on an endless run of marks.
+  bool is_composed(std::u32string_view text) const {
+    bool composed = true;
+    size_t marks = 0;
+    for (size_t at = 0; at < text.size(); ++at) {
+      if (!(table_[text[at]] & kUnstable)) continue;
+      const uint16_t own = composition_[text[at]], previous = at ? composition_[text[at - 1]] : uint16_t{kInert};
+      const uint8_t own_class = own, previous_class = previous;
+      marks = previous_class ? marks + 1 : 0;
+      if (marks > kLongestMarkRun) return true;
+      composed &= !(own & kNeverComposed) && (!(own & kMayCompose) || previous & kInert) &&
+                  (!own_class || own_class >= previous_class);
     }
-    return !(kinds & special) && !(flags & kUnstable);
-  }
-
-  bool has_unspaced(std::u32string_view text) const {
-    return std::any_of(text.begin(), text.end(), [&](char32_t c) { return kind(c) == Kind::Unspaced; });
+    return composed;
   }
 
   // Turns separators into spaces and removes invisible characters and stray joiners. For a line that
-  // must be dropped, it throws the reason.
-  void clean(std::u32string& text) const {
+  // must be dropped, it throws the reason. One separator may be `kept`.
+  void clean(std::u32string& text, char32_t kept = U' ') const {
     size_t size = 0, marks = 0;
     Kind previous = Kind::Space;
     for (char32_t point : text) {
@@ -84,16 +95,17 @@ class Alphabet {
       }
       marks = extends(current) ? marks + 1 : 0;
       if (marks > kLongestMarkRun) throw std::invalid_argument("stacked_marks");
-      text[size++] = current == Kind::Space ? U' ' : point;
+      text[size++] = current == Kind::Space && point != kept ? U' ' : point;
       previous = current;
     }
     text.resize(size);
   }
 
   // The clusters of clean text, with a Space added at each end. `cuts` are ascending offsets.
-  void read(std::u32string_view text, const std::vector<size_t>& cuts, std::vector<Grapheme>& clusters) const {
+  // Returns the index of the last space. `clusters` never shrinks, since growing again would cost time.
+  size_t read(std::u32string_view text, const std::vector<size_t>& cuts, std::vector<Grapheme>& clusters) const {
     const size_t size = text.size();
-    clusters.resize(size + 2);
+    if (clusters.size() < size + 2) clusters.resize(size + 2);
     Grapheme* out = clusters.data();
     *out++ = {0, U' ', Kind::Space, false};
     auto cut = cuts.begin();
@@ -108,8 +120,20 @@ class Alphabet {
       while (cut != cuts.end() && *cut < start) ++cut;
       *out++ = {start, at == start + 1 ? text[start] : 0, base, cut != cuts.end() && *cut == start};
     }
-    *out++ = {size, U' ', Kind::Space, false};
-    clusters.resize(out - clusters.data());
+    *out = {size, U' ', Kind::Space, false};
+    return out - clusters.data();
+  }
+
+  // The same for text in which each character is a cluster, and that has no cuts.
+  size_t read_simple(std::u32string_view text, std::vector<Grapheme>& clusters) const {
+    const size_t size = text.size();
+    if (clusters.size() < size + 2) clusters.resize(size + 2);
+    Grapheme* out = clusters.data();
+    const uint8_t* table = table_.data();
+    *out++ = {0, U' ', Kind::Space, false};
+    for (size_t at = 0; at < size; ++at) *out++ = {at, text[at], Kind(table[text[at]] & ~kUnstable), false};
+    *out = {size, U' ', Kind::Space, false};
+    return size + 1;
   }
 
  private:
@@ -130,6 +154,7 @@ class Alphabet {
   }
 
   std::vector<uint8_t> table_;
+  std::vector<uint16_t> composition_;
 };
 
 }  // namespace wv157

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <unordered_set>
 
 #include "clusters.h"
 
@@ -11,6 +10,7 @@ namespace wv157 {
 constexpr size_t kLongestListedWord = 12;
 constexpr size_t kLongestGuessedAbbreviation = 6;
 constexpr size_t kLongestInitial = 3;
+constexpr size_t kLongestGuessedEnding = 6;
 
 inline bool is_apostrophe(char32_t c) { return c == U'\'' || c == U'’' || c == U'‘' || c == U'`' || c == U'´'; }
 // The last two are the Hebrew maqaf and the Armenian hyphen.
@@ -19,19 +19,17 @@ inline bool is_hyphen(char32_t c) {
 }
 inline bool is_gershayim(char32_t c) { return c == U'"' || c == U'”' || c == 0x05F4; }
 
-using Words = std::unordered_set<std::u32string>;
-
 // What differs between languages. wv157/text/tokenize/spelling.py explains each field and fills them in.
 struct SpellingRules {
-  Words abbreviations, elisions, clitics, clipped;
-  bool any_elision, any_clitic, keeps_apostrophes, glottal_capitals, colon_suffixes;
+  Words abbreviations, elisions, clitics, clipped, endings, last_words, name_endings, placeholders;
+  bool any_elision, any_clitic, keeps_apostrophes, glottal_capitals, colon_suffixes, standard;
 };
 
 // Reads the tokens of one line, from left to right. Positions are indexes of clusters.
 class TokenRules {
  public:
-  TokenRules(const SpellingRules& spelling, std::u32string_view text, const std::vector<Grapheme>& clusters)
-      : spelling_(spelling), text_(text), at_(clusters.data()), last_(clusters.size() - 1) {}
+  TokenRules(const SpellingRules& spelling, std::u32string_view text, const Grapheme* clusters, size_t last)
+      : spelling_(spelling), text_(text), at_(clusters), last_(last) {}
 
   // Where the token ends that starts at `start`, which is no space.
   size_t token_end(size_t start) {
@@ -47,13 +45,19 @@ class TokenRules {
     return end;
   }
 
-  // The same when a segmenter has made every decision.
+  // The same when a segmenter has made the decisions, but for full stops and endings.
   size_t segment_end(size_t start) const {
     size_t end = start + 1;
     // An underscore always stands alone, so that no token can begin with fastText's `__label__`.
     if (text_[at_[start].start] == U'_') return end;
-    while (!space(end) && !at_[end].cut && text_[at_[end].start] != U'_') ++end;
-    return end;
+    if (!at_[start].cut && is_glued_stop(start)) return end;
+    for (;; ++end) {
+      if (!spelling_.endings.empty() && is_hyphen(at_[end].base) && has_ending(end)) {
+        end = letters_end(end + 1) - 1;
+      } else if (space(end) || at_[end].cut || text_[at_[end].start] == U'_' || is_glued_stop(end)) {
+        return end;
+      }
+    }
   }
 
  private:
@@ -71,6 +75,8 @@ class TokenRules {
         return end + ends_word(start, end);
       } else if (is_elision(start, end)) {
         return end + 1;
+      } else if (is_glued_stop(end)) {
+        return end + is_abbreviation(start, end);
       } else if (!joins(start, end)) {
         return end;
       }
@@ -116,6 +122,39 @@ class TokenRules {
     }
   }
 
+  // Whether this is a full stop that lacks its space, and not the dot of an abbreviation, number or name.
+  bool is_glued_stop(size_t dot) const {
+    if (at_[dot].base != U'.' || !spelling_.standard || !alphanumeric(dot - 1)) return false;
+    if (digit(dot + 1)) return dot > 4 && lower(dot - 1) && lower(dot - 2) && lower(dot - 3) && lower(dot - 4);
+    if (!letter(dot + 1)) return false;
+    const bool capitalised = upper(dot + 1) && lower(dot + 2);
+    if (digit(dot - 1)) return capitalised || !latin(dot + 1);
+    const size_t first = letters_start(dot), end = letters_end(dot + 1), left = dot - first, right = end - dot - 1;
+    if (capitalised && std::max(left, right) > 2) return true;  // but B.Sc
+    if (upper(dot + 1) && lower(dot - 1) && left > 2) return true;
+    const bool in_chain = at_[first - 1].base == U'.' || (at_[end].base == U'.' && letter(end + 1));
+    if (latin(dot - 1) && latin(dot + 1)) {  // Two letters after the dot may be a country's domain.
+      return left > 2 && right > 2 && lower(dot + 1) && !in_chain && !is_hyphen(at_[end].base) &&
+             !digit(end) && !listed(spelling_.name_endings, dot + 1, end) && !is_www(first, dot);
+    }
+    if (latin(dot - 1) != latin(dot + 1) || listed(spelling_.last_words, first, dot)) return true;
+    // A cluster of a script without capitals is often a syllable, so fewer of them make a word.
+    if (at_[dot - 1].kind == Kind::Caseless) return std::max(left, right) > (in_chain ? 2 : 1);
+    return left > 2 || left + right > 4;
+  }
+
+  bool is_www(size_t start, size_t end) const { return text_.substr(at_[start].start, end - start) == U"www"; }
+
+  // An ending is listed, or is any short word after a number, an acronym or a word in Latin letters.
+  bool has_ending(size_t hyphen) const {
+    const size_t first = hyphen + 1;
+    if (!alphanumeric(hyphen - 1) || !letter(first) || upper(first) || latin(first)) return false;
+    const size_t end = letters_end(first);
+    if (listed(spelling_.endings, first, end)) return true;
+    const bool needs_hyphen = digit(hyphen - 1) || upper(hyphen - 1) || latin(hyphen - 1);
+    return needs_hyphen && at_[end].start - at_[first].start <= kLongestGuessedEnding;
+  }
+
   // Gershayim stand near the end of an acronym. After a one- or two-letter prefix, a long or closed word
   // is a quotation instead.
   bool gershayim_joins(size_t start, size_t sign) const {
@@ -140,10 +179,15 @@ class TokenRules {
     size_t next = dot + 1;
     while (next < last_ && space(next)) ++next;
     if (next == last_) return false;
-    if ((dot - start == 1 && upper(start)) || listed(spelling_.abbreviations, start, dot)) return true;
+    if (is_abbreviation(start, dot)) return true;
     if (dot - start > kLongestGuessedAbbreviation) return false;
     // The sentence goes on, unless the writer uses no capitals at all.
     return at_[dot + 1].base == U',' || (lower(next) && has_capital());
+  }
+
+  bool is_abbreviation(size_t start, size_t dot) const {
+    return (dot - start == 1 && upper(start)) || listed(spelling_.abbreviations, start, dot) ||
+           is_initialism(start, dot);
   }
 
   bool is_elision(size_t start, size_t sign) const {
@@ -197,6 +241,15 @@ class TokenRules {
     return start;
   }
 
+  size_t letters_start(size_t end) const {
+    while (letter(end - 1)) --end;
+    return end;
+  }
+
+  bool latin(size_t i) const {
+    const char32_t c = text_[at_[i].start];
+    return c < 0x370 || (c >= 0x1E00 && c < 0x1F00);
+  }
   bool space(size_t i) const { return at_[i].kind == Kind::Space; }
   bool digit(size_t i) const { return at_[i].kind == Kind::Digit; }
   bool lower(size_t i) const { return at_[i].kind == Kind::Lower; }

@@ -70,7 +70,7 @@ def _score_all(
         if not is_local(url) and not (needs_ngrams and _fits_on_disk(model, code)):
             url = folder.url(layout.text_vectors(code))
         used = model.trained_on.settings.get("tokens")
-        tokens = TokenSettings.checked(used) if used else None
+        tokens = TokenSettings.recorded(used) if used else None
         found = assess(url, code, settings, folder.storage, sets, lines, tokens)
         if not lines:
             _account_for_held_out(model, found)

@@ -1,4 +1,4 @@
-"""The cleaned text: lower case, one script, and no digits or punctuation but what belongs to the spelling."""
+"""The cleaned text: standard spelling, lower case, one script, and only the punctuation of its words."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ import regex
 
 from wv157 import languages
 from wv157.text.casing import lower
+from wv157.text.normalize import standard_text, standard_words
 
 RARE = 0.0001
 _ALPHABETS = frozenset({"Latn", "Grek", "Cyrl", "Arab", "Hebr"})
@@ -18,28 +19,22 @@ _APOSTROPHE_IS_A_LETTER = frozenset({
 })  # fmt: skip
 # A hyphen writes a glottal stop, or joins the syllables of a romanised word.
 _HYPHEN_IS_A_LETTER = frozenset({"bcl", "ceb", "ilo", "pag", "pam", "tl", "war", "cdo", "hak", "nan"})
-# Letters that keyboards lack, and the Latin ones that editors type in their place.
-_STAND_INS = {
-    **dict.fromkeys(("ab", "ady", "av", "ce", "inh", "kbd", "lbe", "lez"), ("il1і", "ӏӏӏӏ")),
-    "os": ("æ", "ӕ"),
-    "cv": ("ăĕçÿǎě", "ӑӗҫӳӑӗ"),
-}
 
 _APOSTROPHES = "'’‘ʽ`´"
 _QUOTED = regex.compile(r"(?<![\p{L}\p{M}])['‘](\p{L}[^'‘’\n]{0,200}+)['’](?!\p{L})")
-# Soft hyphens, direction marks, the Arabic stretch, and the Armenian stops that stand inside a word.
-_SILENT = regex.compile(r"[[\p{Cf}ـ՛՜՞]--[\u200b-\u200d]]", regex.V1)
+# Soft hyphens, direction marks, and the Arabic stretch even at a word's end.
+_SILENT = regex.compile(r"[[\p{Cf}ـ]--[\u200b-\u200d]]", regex.V1)
 
 
 def clean(paragraphs: Sequence[str], language: str, script: str) -> list[str]:
     """A line for each paragraph that has a word left, with one space between words."""
-    text = lower(_SILENT.sub("", "\n".join(paragraphs)), language)
-    if language in _STAND_INS and script == "Cyrl":
-        text = _with_proper_letters(text, *_STAND_INS[language])
+    text = lower(standard_text(_SILENT.sub("", "\n".join(paragraphs)), language), language)
     if language in _APOSTROPHE_IS_A_LETTER:
         text = _QUOTED.sub(r" \1 ", text)
     word = _word_pattern(language, script)
     lines = [" ".join(word.findall(line)) for line in text.split("\n")]
+    # The palochka's standard form is a capital.
+    lines = [lower(line, language) for line in standard_words(lines, language)]
     if script in _ALPHABETS:
         rare = dict.fromkeys(map(ord, _rare_characters(lines)))
         lines = [" ".join(word.findall(line.translate(rare))) for line in lines] if rare else lines
@@ -63,13 +58,6 @@ def _word_pattern(language: str, script: str) -> regex.Pattern[str]:
     return regex.compile(
         rf"[{before}]?{syllables}(?:{joint}(?:{syllables}|(?<={mark})))*+[{after}]?", regex.V1
     )
-
-
-def _with_proper_letters(text: str, typed: str, proper: str) -> str:
-    beside_cyrillic = regex.compile(
-        rf"(?<=\p{{Cyrillic}})[{typed}]{{1,2}}(?!\d)|(?<!\d)[{typed}]{{1,2}}(?=\p{{Cyrillic}})"
-    )
-    return beside_cyrillic.sub(lambda letters: letters[0].translate(str.maketrans(typed, proper)), text)
 
 
 def _rare_characters(lines: Sequence[str]) -> list[str]:

@@ -16,13 +16,16 @@ from wv157 import languages
 from wv157.config.tokens import TokenSettings
 from wv157.errors import ConfigError
 from wv157.native._tokens import Splitter
+from wv157.text.alphabet import alphabet
 from wv157.text.casing import lower
+from wv157.text.normalize import normalizer
 from wv157.text.tokenize import vietnamese, zawgyi
-from wv157.text.tokenize.alphabet import alphabet
+from wv157.text.tokenize.entities import unescape
 from wv157.text.tokenize.segmenters import Segmenter, icu_segmenter, jieba_segmenter, mecab_segmenter
 from wv157.text.tokenize.spelling import spelling
 
-# Raise it whenever a change to this package or its kernel changes a token, so that runs tokenise again.
+# Raise it whenever a change here, in the normaliser or in their kernel changes a token,
+# so that runs tokenise again.
 RULES_VERSION = 1
 
 
@@ -73,36 +76,39 @@ def tokenize_lines(
 ) -> list[str]:
     """A line of tokens, joined by one space, for each line; "" for a dropped one.
 
-    `dropped` gains one reason for each "", and `long_token` for each grapheme cluster past the length cap.
+    `dropped` gains one reason for each "", `long_token` for each grapheme cluster past the length cap, and
+    `address_token` for each address.
     """
     require_tokenizers([language])
     name = languages.get(language).tokenizer
     tokenizer = _TOKENIZERS[name]
-    splitter = Splitter(alphabet(), spelling(language, settings.apostrophes), settings.max_token_length)
-    segment = tokenizer.segmenter()
-    normalize = icu.Normalizer2.getNFCInstance().normalize
+    splitter = Splitter(
+        alphabet(),
+        normalizer(language),
+        spelling(language, settings),
+        unescape,
+        tokenizer.segmenter(),
+        tokenizer.rules,
+        settings.max_token_length,
+    )
     reasons: Counter[str] = Counter()
-
-    def prepare_and_split(line: str) -> str:
-        try:
-            text = splitter.clean(line)
-            if language == "my":  # before NFC, which reorders Zawgyi's marks
-                text = splitter.clean(zawgyi.to_unicode(text))
-        except ValueError as reason:
-            reasons[str(reason)] += 1
-            return ""
-        text = normalize(text)
-        needs_cuts = not tokenizer.rules or splitter.has_unspaced(text)
-        return splitter.split(text, segment(text) if needs_cuts else (), tokenizer.rules)
-
-    plain = splitter.split_plain(lines) if tokenizer.rules else [None] * len(lines)
-    results = [
-        prepare_and_split(line) if done is None else done for line, done in zip(lines, plain, strict=True)
-    ]
+    if language == "my":  # before NFC, which reorders Zawgyi's marks
+        lines = [_without_zawgyi(line, reasons) for line in lines]
+    results, refusals = splitter.split(lines)
+    reasons.update(refusals)
     if name == "underthesea":
         results = vietnamese.joiner().join(results, settings.max_token_length)
     if settings.lowercase:
         results = [lower(line, language) for line in results]
-    reasons.update(no_tokens=results.count("") - reasons.total(), long_token=splitter.long_tokens)
+    reasons["no_tokens"] = results.count("") - reasons.total()
+    reasons.update(long_token=splitter.long_tokens, address_token=splitter.addresses)
     dropped += reasons
     return results
+
+
+def _without_zawgyi(line: str, reasons: Counter[str]) -> str:
+    try:
+        return zawgyi.to_unicode(alphabet().clean(line))
+    except ValueError as reason:
+        reasons[str(reason)] += 1
+        return ""

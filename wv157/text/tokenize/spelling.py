@@ -1,6 +1,11 @@
-"""The apostrophes, dots and colons that belong to each language's spelling."""
+"""The apostrophes, dots, colons and hyphens that belong to each language's spelling."""
 
 from dataclasses import dataclass
+
+from wv157.config.tokens import TokenSettings
+
+PLACEHOLDERS = frozenset({"[✉]", "[☎]", "[💻]"})
+"""What wv157.clean writes in place of personal data."""
 
 
 @dataclass(frozen=True)
@@ -13,6 +18,15 @@ class Spelling:
     """Endings that split off with the apostrophe: John 's."""
     clipped: frozenset[str]
     """Words that begin with an apostrophe, whatever quotations the line has: 'n."""
+    endings: frozenset[str]
+    """Endings that stay after a hyphen where ICU would cut: აშშ-ის."""
+    last_words: frozenset[str]
+    """Words as short as an initial that end sentences: है."""
+    name_endings: frozenset[str]
+    """What follows the dot in the name of a site or a file."""
+    placeholders: frozenset[str]
+    standard: bool
+    """Variants are respelt, entities read, addresses left out and full stops parted from the next word."""
     any_elision: bool
     glottal_capitals: bool
     """An apostrophe before a capital can be a letter: ‘Ōlelo."""
@@ -70,20 +84,50 @@ _CLIPPED = {
 }
 _GLOTTAL_CAPITALS = {"haw", "sm", "to", "ty", "ha"}
 _COLON_SUFFIXES = {"fi", "sv", "se", "smn"}
+_ARMENIAN = "ը ն ի ին ից ում ով ու ներ ները ների ներին ներից ներում ներով ական ականներ ականների ականներին"
+_GEORGIAN = "ი მა მ ს სა ის ისა ით ად ში ზე თან დან იდან მდე ამდე თვის ისთვის სთვის ისგან ივე იც იანი იან"
+_ENDINGS = {
+    "hy": _ARMENIAN + " րդ ամյա ամյակ ամյակի ամյակին",
+    "hyw": _ARMENIAN + " րդ էն է ամեայ ամեակ",
+    "ka": _GEORGIAN,
+    "xmf": _GEORGIAN + " იშ შა შე",
+    "bn": "র এর এ কে তে য় য়ে য়ের সহ",
+    "as": "ৰ এ ক ত লৈ",
+    "ta": "ல் இல் ன் இன் ஆம் ம் க்கு ஐ வது ஆவது களில்",
+    "ml": "ൽ ന് ന്റെ ലെ യുടെ യിൽ ആം കളിൽ",
+    "te": "లో కి కు ని ను వ తో",
+    "kn": "ರಲ್ಲಿ ರ ನೇ ಕ್ಕೆ ರಿಂದ ನಲ್ಲಿ",
+}
+_LAST_WORDS = dict.fromkeys(("hi", "awa", "bh", "hne", "mag", "anp"), "है हैं था थी थे थीं हो") | {
+    "ne": "छ हो",
+    "gu": "છે",
+    "pa": "ਹੈ ਸੀ",
+}
+_NAME_ENDINGS = (
+    "com org net edu gov mil int info biz name pro app dev xyz online site shop store blog news club tech cat"
+    " eus gal bzh cymru wales scot frl asia africa travel wiki html htm php asp aspx jsp xml json css txt pdf"
+    " doc docx xls xlsx ppt pptx csv odt rtf jpg jpeg png gif svg webp bmp wav avi mov mkv zip rar tar exe"
+    " dll apk iso ini cfg conf log dat bin bat sys jar java cpp yml yaml toml"
+)
 
 
-def spelling(language: str, apostrophes: str) -> Spelling:
+def spelling(language: str, settings: TokenSettings) -> Spelling:
     """A language that is in no list keeps every apostrophe inside its word.
 
     With `apostrophes="moses"`, every apostrophe splits its word instead: don 't, l' est, ng ' ombe.
     """
-    moses = apostrophes == "moses"
+    moses, standard = settings.apostrophes == "moses", settings.spelling == "standard"
     ordinals = map(str, range(1, 100)) if language in _ORDINAL_DOTS else ()
     return Spelling(
         abbreviations=frozenset([*_TITLES.split(), *_ABBREVIATIONS.get(language, "").split(), *ordinals]),
         elisions=_in_any_case("" if moses else _ELISIONS.get(language, "")),
         clitics=_in_any_case("" if moses else _CLITICS.get(language, "")),
         clipped=_in_any_case(_CLIPPED.get(language, "")),
+        endings=frozenset(_ENDINGS.get(language, "").split() if standard else ()),
+        last_words=frozenset(_LAST_WORDS.get(language, "").split()),
+        name_endings=frozenset(_NAME_ENDINGS.split()),
+        placeholders=PLACEHOLDERS,
+        standard=standard,
         any_elision=language in (("fr", "it", "ca", "ga") if moses else _ANY_ELISION),
         glottal_capitals=language in _GLOTTAL_CAPITALS,
         colon_suffixes=language in _COLON_SUFFIXES,

@@ -1,4 +1,4 @@
-"""What each Unicode character is to the tokeniser, by ICU's character properties."""
+"""What each Unicode character is to the tokeniser and the normaliser, by ICU's character properties."""
 
 from functools import cache
 
@@ -6,7 +6,7 @@ import icu
 import numpy as np
 
 from wv157.languages import UNSPACED_FOR_TOKENS
-from wv157.native._tokens import UNSTABLE, Alphabet, Kind
+from wv157.native._tokens import INERT, MAY_COMPOSE, NEVER_COMPOSED, UNSTABLE, Alphabet, Kind
 
 # A later row overrides an earlier one.
 _KINDS = (
@@ -30,6 +30,11 @@ _KINDS = (
     (Kind.SPACE, r"[[:White_Space:][:Cc:]\u200B\u0F0B\u0F0C\u1361]"),
 )
 _CHANGED_BY_NFC = "[[:^NFC_QC=Yes:][:^ccc=0:]]"
+_COMPOSITION = (
+    (NEVER_COMPOSED, "[:NFC_QC=No:]"),
+    (MAY_COMPOSE, "[:NFC_QC=Maybe:]"),
+    (INERT, "[[:NFC_Inert:]&[:L:]]"),
+)
 
 
 @cache
@@ -41,7 +46,17 @@ def alphabet() -> Alphabet:
     table[0xD800:0xE000] = Kind.SURROGATE  # PyICU cannot hand these to Python
     for span in _spans(_CHANGED_BY_NFC):
         table[span] |= UNSTABLE
-    return Alphabet(table.tobytes())
+    return Alphabet(table, _composition())
+
+
+def _composition() -> np.ndarray:
+    table = np.zeros(0x110000, np.uint16)
+    for mark in icu.UnicodeSet("[:^ccc=0:]"):
+        table[ord(mark)] = icu.Char.getCombiningClass(mark)
+    for flag, pattern in _COMPOSITION:
+        for span in _spans(pattern):
+            table[span] |= flag
+    return table
 
 
 def _spans(pattern: str) -> list[slice]:

@@ -1,0 +1,37 @@
+"""The normaliser on Arrow arrays, for identifying and comparing lines."""
+
+import numpy as np
+import pyarrow as pa
+
+from wv157.native._tokens import Normalizer
+from wv157.text.normalize import normalizer, normalizer_of
+from wv157.text.normalize.table import rules
+
+
+def standard_lines(lines: pa.LargeStringArray, language: str | None) -> pa.LargeStringArray:
+    """For comparing or identifying lines. Without a language, only rules that are safe in all apply.
+
+    Lines to which no rule can apply are not copied, and need not be in NFC.
+    """
+    return with_rows(lines, *_changed(normalizer(language), lines))
+
+
+def changed_by(names: tuple[str, ...], lines: pa.LargeStringArray) -> tuple[np.ndarray, pa.LargeStringArray]:
+    """The rows that the rules with these names change, and their new text."""
+    return _changed(normalizer_of(tuple(rule for rule in rules() if rule.name in names)), lines)
+
+
+def _changed(kernel: Normalizer, lines: pa.LargeStringArray) -> tuple[np.ndarray, pa.LargeStringArray]:
+    _, offsets, text = lines.buffers()
+    starts = np.frombuffer(offsets or b"", np.int64)[lines.offset :][: len(lines) + 1]
+    rows, changed = kernel.changed_lines(np.frombuffer(text or b"", np.uint8), starts)
+    return rows, pa.array(changed, pa.large_string())
+
+
+def with_rows(lines: pa.LargeStringArray, rows: np.ndarray, new: pa.LargeStringArray) -> pa.LargeStringArray:
+    """`lines` with `new` in place of the `rows`."""
+    if not len(rows):
+        return lines
+    order = np.arange(len(lines))
+    order[rows] = len(lines) + np.arange(len(rows))
+    return pa.concat_arrays([lines, new]).take(order)
