@@ -21,6 +21,7 @@ from wv157.langid.calibrate import base, calibrate
 from wv157.langid.characters import to_arrow
 from wv157.langid.labelling import Labeller
 from wv157.langid.line_filter import LineFilter
+from wv157.langid.line_filter.passages import judge_own_text
 from wv157.langid.profile import Profile
 from wv157.langid.trusted_text import fold_dialects, read_texts
 from wv157.pipeline.corpus.filters import FilterRecipe
@@ -266,6 +267,15 @@ def test_asking_for_few_languages_changes_none_of_their_verdicts(web_profile, fl
         verdicts = LineFilter(lid176, LidSettings(), web_profile, wanted=wanted).judge(to_arrow(lines), pages)
         kept.append([(n, *row) for n, row in enumerate(verdicts.rows()) if row[0] in ("ast", "yo")])
     assert kept[0] == kept[1] and len(kept[0]) > 400
+
+
+def test_the_users_own_text_need_not_be_like_the_trusted_text(web_profile, flores_dev, lid176):
+    strict = web_profile.model_copy(deep=True)
+    strict.vocabularies["cy"].typical_fit += 5
+    lines = to_arrow(long(flores_dev["cy"][KNOWN:]))
+    line_filter, pages = LineFilter(lid176, LidSettings(), strict), np.zeros(len(lines), int)
+    assert (line_filter.judge(lines, pages).reason == 0).mean() < 0.1
+    assert (judge_own_text(line_filter, lines, pages).reason == 0).mean() > 0.95
 
 
 def test_glotlid_is_known_by_name():

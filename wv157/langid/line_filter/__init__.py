@@ -94,15 +94,20 @@ class LineFilter:
         pages: np.ndarray,
         language: str | None = None,
         any_length: bool = False,
+        own: bool = False,
     ) -> Verdicts:
-        """Judge whole pages: `pages[i]` numbers line i's page. `language` is that of a Wikipedia."""
+        """Judge whole pages: `pages[i]` numbers line i's page. `language` is that of a Wikipedia.
+
+        `own` text is the user's, and may be in another dialect or style than a web profile's trusted text.
+        """
         found, score = np.zeros(len(lines), np.int32), np.zeros(len(lines), np.float32)
         if language:
             return Verdicts([language], REASONS, found, self._judge_wikipedia(lines, language), score + 1)
         reason = np.zeros(len(lines), np.uint8)
         long = np.ones(len(lines), bool) if any_length else self._is_long(lines)
         rows = np.arange(len(lines)) if self._label_short else np.flatnonzero(long)
-        found[rows], reason[rows], score[rows] = self._judge_crawled(lines.take(rows), np.take(pages, rows))
+        judged = self._judge_crawled(lines.take(rows), np.take(pages, rows), own)
+        found[rows], reason[rows], score[rows] = judged
         reason[~long] = _CODE["too_short"]
         return Verdicts(self.languages, REASONS, found, reason, score)
 
@@ -119,7 +124,9 @@ class LineFilter:
         scripts = [*languages.get(code).scripts, *seen]
         return script_mask(scripts) | (not scripts or not self.settings.script_filter)
 
-    def _judge_crawled(self, lines: pa.LargeStringArray, pages: np.ndarray) -> tuple[np.ndarray, ...]:
+    def _judge_crawled(
+        self, lines: pa.LargeStringArray, pages: np.ndarray, own: bool
+    ) -> tuple[np.ndarray, ...]:
         if self._score_only:
             label, score = self.labeller.top(lines)
             low = score < np.float32(self.settings.min_score)
@@ -134,6 +141,8 @@ class LineFilter:
 
         min_score = np.where(calibrated, self._min_score[language], np.float32(self.settings.min_score))
         misfit = choice.misfit * calibrated
+        if own and isinstance(self._candidates, WebCandidates):
+            misfit[(language == batch.label) & (score >= self.settings.min_score)] = 0
         reason = self._firm_reasons(batch, choice, language, calibrated)
         weak = np.select([misfit > 1, score < min_score], [_CODE["unknown_language"], _CODE["low_score"]])
         if self.settings.page_evidence:

@@ -26,8 +26,8 @@ def judge_own_text(
     line_filter: LineFilter, lines: pa.LargeStringArray, pages: np.ndarray, has_min_length: bool = False
 ) -> Verdicts:
     if not line_filter.settings.page_evidence:
-        return line_filter.judge(lines, pages, any_length=not has_min_length)
-    alone = line_filter.judge(lines, np.arange(len(lines)), any_length=not has_min_length)
+        return line_filter.judge(lines, pages, any_length=not has_min_length, own=True)
+    alone = line_filter.judge(lines, np.arange(len(lines)), any_length=not has_min_length, own=True)
     settled = np.isin(alone.reason, [REASONS.index(reason) for reason in (*NOISE, "too_short")])
     rows = np.flatnonzero(~settled)
     if not len(rows):
@@ -39,7 +39,7 @@ def judge_own_text(
     lines = lines.take(rows)
     sizes = pc.binary_length(lines).to_numpy()
     starts = _passage_starts(sizes, pages, PASSAGE_BYTES)
-    together = line_filter.judge(_joined(lines, starts), pages[starts], any_length=True)
+    together = line_filter.judge(_joined(lines, starts), pages[starts], any_length=True, own=True)
     passage = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(rows)))
     language, reason, score = together.language[passage], together.reason[passage], together.score[passage]
 
