@@ -218,6 +218,7 @@ def test_a_dead_host_is_asked_once_for_all_languages(mirror, storage):
 def test_unseen_text_scores_any_model_even_if_it_is_wrapped(width, cli, lee_bin, saved):
     articles = Path(known.in_gensim("lee.cor")).read_text("latin-1").splitlines()
     text = saved("\n".join(textwrap.fill(article, width) for article in articles))
-    [score] = json.loads(cli("evaluate", lee_bin, "--held-out", text, "--json").out)["scorecard"]
+    score, grammar = json.loads(cli("evaluate", lee_bin, "--held-out", text, "--json").out)["scorecard"]
     assert score["kind"] == "held_out" and score["items"] >= 50
+    assert grammar["kind"] == "grammar" and grammar["items"] >= 600
     assert "too little text" in cli("evaluate", lee_bin, "--held-out", saved("a b\nc\n"), code=1).err

@@ -22,9 +22,9 @@ CODE_VERSIONS = {
     "fineweb": 1,  # reading and filtering FineWeb-2
     "fineweb_sample": 1,  # the same, for calibration
     "profile": 1,
-    "replace_personal": 1,
+    "replace_personal": 2,
     "unnatural_filter": 1,
-    "near_duplicates": 1,
+    "near_duplicates": 2,
     "corpus": 2,
     "tokens": 2,  # the files; the tokenisers have their own version
     "model": 1,

@@ -22,7 +22,7 @@ from wv157.storage.urls import offline
 
 FLORES_URL = "https://dl.fbaipublicfiles.com/nllb/flores200_dataset.tar.gz"
 FLORES_SHA256 = "b8b0b76783024b85797e5cc75064eb83fc5288b41e9654dabc7be6ae944011f6"
-VERSION = 3
+VERSION = 4
 """Raise it when calibration changes its results: cached profiles are then made again."""
 
 log = logging.getLogger(__name__)
