@@ -28,6 +28,13 @@ def test_a_variant_that_the_model_has_keeps_its_own_vector(tmp_path):
     assert np.array_equal(vectors.look_up(["şi", "și"]), [[1, 1], [2, 1]])
 
 
+def test_a_sentence_is_respelt_only_for_a_model_of_respelt_text(tmp_path):
+    old = load(tmp_path, ["şi", "și"])
+    assert np.allclose(old.embed(["şi", "și"]), old.units(slice(2)))
+    new = load(tmp_path, ["apa", "și"])
+    assert np.allclose(new.embed(["şi www.example.org/apa"]), new.units(slice(1, 2)))
+
+
 def test_the_rules_are_those_of_the_models_language(tmp_path):
     assert "ţara" not in load(tmp_path, ["țara"], "model.vec")
     assert "ţara" in load(tmp_path, ["țara"], "model.vec", lang="ro")

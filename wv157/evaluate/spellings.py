@@ -24,7 +24,7 @@ class Variants:
         if standard in known:
             return standard
         # An unseen word needs the n-grams that the model was trained on.
-        return self._commonest.get(standard) or (standard if self._is_standard else word)
+        return self._commonest.get(standard) or (standard if self.is_standard else word)
 
     @cached_property
     def _commonest(self) -> dict[str, str]:
@@ -32,7 +32,7 @@ class Variants:
         return dict(reversed([(standard, word) for standard, word in pairs if standard != word]))
 
     @cached_property
-    def _is_standard(self) -> bool:
+    def is_standard(self) -> bool:
         return has_standard_spelling(self._words[:TELLING_WORDS], self._language)
 
 

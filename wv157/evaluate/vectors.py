@@ -85,7 +85,9 @@ class WordVectors:
         if self.language == languages.UNDETERMINED and not self._has_warned:
             self._has_warned = True
             log.warning("%s: its language is unknown, so tokens may be wrong; pass lang= to load", self.name)
-        lines = tokenize_lines(texts, self.language, TokenSettings(), Counter())
+        # A model from text as it was found may know a variant far better than the standard spelling.
+        settings = TokenSettings(spelling="standard" if self._vocabulary().is_standard else "as-found")
+        lines = tokenize_lines(texts, self.language, settings, Counter())
         means = np.zeros((len(lines), self.dim), np.float32)
         for mean, line in zip(means, lines, strict=True):
             # A capital at a sentence's start, or a lower-cased model, should not make a known word unseen.
@@ -149,11 +151,14 @@ class WordVectors:
             return word
         if word.isascii() and word.isalpha():  # It is standard in every language, and ICU is slow to load.
             return word
+        return self._vocabulary().spelling(word, self._rows)
+
+    def _vocabulary(self) -> "Variants":
         from wv157.evaluate.spellings import Variants
 
         if self.language not in self._variants:
             self._variants[self.language] = Variants(self.words, self.language)
-        return self._variants[self.language].spelling(word, self._rows)
+        return self._variants[self.language]
 
     def look_up(self, words: Sequence[str]) -> np.ndarray:
         """A row for each word; zeros where the model has nothing to make one from."""

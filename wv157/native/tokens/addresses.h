@@ -59,7 +59,7 @@ class AddressFinder {
     return whole_word && is_host(view(start, slash)) ? Span{start, path_end(slash)} : Span{};
   }
 
-  // example.org and bit.ly, but not Node.js, m.sec or a.m.
+  // example.org and bit.ly, but not Node.js, mln.km, m.sec or a.m.
   static bool is_host(std::u32string_view name) {
     const size_t dot = name.rfind(U'.');
     if (dot == name.npos) return false;
@@ -68,7 +68,10 @@ class AddressFinder {
     for (const auto generic : {U"com", U"org", U"net", U"edu", U"gov", U"info", U"biz", U"co", U"me"}) {
       if (top == generic) return true;
     }
-    return top.size() == 2 && lower(top[0]) && lower(top[1]) && top != U"js" && dot >= 3 && lower(name[0]);
+    for (const auto other : {U"js", U"km", U"cm", U"mm", U"kg", U"mg", U"ft", U"zl", U"kc"}) {
+      if (top == other) return false;
+    }
+    return top.size() == 2 && lower(top[0]) && lower(top[1]) && dot >= 3 && lower(name[0]);
   }
 
   // Letters of a script without spaces end an address, since the sentence may go on in them.
@@ -91,11 +94,18 @@ class AddressFinder {
   }
 
   Span email(size_t sign) const {
-    size_t start = run_start(sign, [](char32_t c) { return in_host(c) || among(c, U"_+%"); }), end = sign + 1;
+    const auto in_name = [&](char32_t c) { return in_host(c) || among(c, U"_+%") || is_accented_latin(c); };
+    size_t start = run_start(sign, in_name), end = sign + 1;
     while (among(text_[start], U".-")) ++start;
     while (in_host(text_[end])) ++end;
     while (among(text_[end - 1], U".-")) --end;
-    const size_t top = run_start(end, letter);
+    size_t top = run_start(end, letter);
+    // A capitalised word after a whole host begins the next sentence.
+    if (end - top >= 2 && !lower(text_[top]) && lower(text_[top + 1]) && text_[top - 1] == U'.' &&
+        among(U'.', view(sign, top - 1))) {
+      end = top - 1;
+      top = run_start(end, letter);
+    }
     if (start == sign || end - top < 2 || text_[top - 1] != U'.' || top < sign + 3) return {};
     return {start >= 7 && view(start - 7, start) == U"mailto:" ? start - 7 : start, end};
   }
@@ -106,6 +116,8 @@ class AddressFinder {
     }
     return {};
   }
+
+  bool is_accented_latin(char32_t c) const { return c >= 0xC0 && c < 0x250 && is_spaced_letter(c); }
 
   bool is_spaced_letter(char32_t c) const {
     return alphabet_.kind(c) >= Kind::Digit && alphabet_.kind(c) != Kind::Unspaced;

@@ -139,6 +139,7 @@ class Normalizer {
 
   // A word goes over to one script only if every letter of the other has a twin.
   bool unify_script(char32_t* first, char32_t* end) const {
+    if (latinise_numeral(first, end)) return true;
     size_t letters[2] = {}, without_twin[2] = {};
     for (const char32_t* at = first; at < end; ++at) {
       if (!(cue(*at) & (kLatin | kOtherScript))) continue;
@@ -151,6 +152,14 @@ class Normalizer {
     for (char32_t* at = first; at < end; ++at) {
       if (cue(*at) & (to_latin ? kOtherScript : kLatin)) *at = twins_.at(*at);
     }
+    return true;
+  }
+
+  // A Roman numeral is Latin in every script. Keyboards lend it the Cyrillic or Greek I and X.
+  static bool latinise_numeral(char32_t* first, char32_t* end) {
+    constexpr std::u32string_view typed = U"IVX\u0406\u0425\u0399\u03A7", latin = U"IVXIXIX";
+    if (std::u32string_view(first, end - first).find_first_not_of(typed) != typed.npos) return false;
+    for (char32_t* at = first; at < end; ++at) *at = latin[typed.find(*at)];
     return true;
   }
 

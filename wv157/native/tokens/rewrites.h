@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bitset>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -14,9 +15,18 @@ constexpr size_t kPlane = 0x10000;
 inline size_t in_plane(char32_t point) { return std::min<size_t>(point, kPlane - 1); }
 
 struct CharacterSet {
+  static constexpr size_t kLow = 0x600;  // as far as Hebrew
   std::vector<uint32_t> bounds;  // each range's first code point, and the one after its last
+  std::bitset<kLow> low;         // the same for the commonest letters, which then need no search
+
+  explicit CharacterSet(std::vector<uint32_t> ranges) : bounds(std::move(ranges)) {
+    for (size_t i = 0; i + 1 < bounds.size(); i += 2) {
+      for (size_t point = bounds[i]; point < bounds[i + 1] && point < kLow; ++point) low[point] = true;
+    }
+  }
 
   bool has(char32_t point) const {
+    if (point < kLow) return low[point];
     if (point < bounds.front() || point >= bounds.back()) return false;
     return (std::upper_bound(bounds.begin(), bounds.end(), point) - bounds.begin()) & 1;
   }
@@ -62,9 +72,8 @@ class Rewriter {
     done.clear();
     size_t copied = 0;
     bool changed = false;
-    for (size_t at = 0, size = text.size(); at < size; ++at) {
+    for (size_t at = 0, size = text.size(); (at = next_place(text, at)) < size; ++at) {
       const uint16_t list = list_of_[in_plane(text[at])];
-      if (!(lists_[list].next & bit(text[at + 1]))) continue;  // One branch, which is seldom mispredicted.
       for (const uint32_t number : lists_[list].rules) {
         const Rewrite& rule = rules_[number];
         const size_t length = rule.source.size();
@@ -95,7 +104,23 @@ class Rewriter {
     std::vector<uint32_t> rules;
   };
 
+  static constexpr size_t kFewLists = 16;  // as for apostrophes, between which most text can be skipped
+
   static uint64_t bit(char32_t point) { return 1ull << (point & 63); }
+
+  // The first place from `at` on where a rule may match, or the end.
+  size_t next_place(const std::u32string& text, size_t at) const {
+    const char32_t* points = text.c_str();
+    const uint16_t* list_of = list_of_.data();
+    const size_t size = text.size();
+    if (lists_.size() <= kFewLists) {
+      const auto list = [&](size_t i) { return list_of[uint16_t(points[i])]; };  // may stop early, never late
+      while (at + 4 <= size && !(list(at) | list(at + 1) | list(at + 2) | list(at + 3))) at += 4;
+    }
+    // One branch, which is seldom mispredicted.
+    while (at < size && !(lists_[list_of[in_plane(points[at])]].next & bit(points[at + 1]))) ++at;
+    return at;
+  }
 
   // Beyond either end of the text there are spaces.
   static bool follows(const std::vector<CharacterSet>& sets, const std::u32string& text, size_t at) {

@@ -132,14 +132,16 @@ class TokenRules {
     const size_t first = letters_start(dot), end = letters_end(dot + 1), left = dot - first, right = end - dot - 1;
     if (capitalised && std::max(left, right) > 2) return true;  // but B.Sc
     if (upper(dot + 1) && lower(dot - 1) && left > 2) return true;
-    const bool in_chain = at_[first - 1].base == U'.' || (at_[end].base == U'.' && letter(end + 1));
+    if (listed(spelling_.name_endings, dot + 1, end)) return false;
+    const bool after_dot = at_[first - 1].base == U'.', before_dot = at_[end].base == U'.';
     if (latin(dot - 1) && latin(dot + 1)) {  // Two letters after the dot may be a country's domain.
+      const bool in_chain = after_dot || (before_dot && letter(end + 1));
       return left > 2 && right > 2 && lower(dot + 1) && !in_chain && !is_hyphen(at_[end].base) &&
-             !digit(end) && !listed(spelling_.name_endings, dot + 1, end) && !is_www(first, dot);
+             !digit(end) && !is_www(first, dot);
     }
     if (latin(dot - 1) != latin(dot + 1) || listed(spelling_.last_words, first, dot)) return true;
     // A cluster of a script without capitals is often a syllable, so fewer of them make a word.
-    if (at_[dot - 1].kind == Kind::Caseless) return std::max(left, right) > (in_chain ? 2 : 1);
+    if (at_[dot - 1].kind == Kind::Caseless) return std::max(left, right) > (after_dot || before_dot ? 2 : 1);
     return left > 2 || left + right > 4;
   }
 

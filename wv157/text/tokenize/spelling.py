@@ -107,7 +107,7 @@ _NAME_ENDINGS = (
     "com org net edu gov mil int info biz name pro app dev xyz online site shop store blog news club tech cat"
     " eus gal bzh cymru wales scot frl asia africa travel wiki html htm php asp aspx jsp xml json css txt pdf"
     " doc docx xls xlsx ppt pptx csv odt rtf jpg jpeg png gif svg webp bmp wav avi mov mkv zip rar tar exe"
-    " dll apk iso ini cfg conf log dat bin bat sys jar java cpp yml yaml toml"
+    " dll apk iso ini cfg conf log dat bin bat sys jar java cpp yml yaml toml рф ру укр срб мкд бг қаз"
 )
 
 
