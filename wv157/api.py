@@ -65,11 +65,11 @@ def read_corpus(out: StrPath, lang: str, **settings: Any) -> Iterator[dict[str, 
 
 def identify(lines: Iterable[str], *, preset: str | None = None, **settings: Any) -> list[Identified]:
     """Each line's language, and whether a run would keep it. Takes the `lid` settings of `wv157 run`."""
-    from wv157.langid.prediction import Predictor
+    from wv157.langid.prediction import reused_predictor
 
     texts = listed(lines, str, "a string for each line")
     storage, values = _sorted(settings, LidSettings)
-    found = Predictor.open(LidSettings.checked(values, preset), storage).judge(texts)
+    found = reused_predictor(LidSettings.checked(values, preset), storage).judge(texts)
     return [Identified(*row) for row in found.rows()]
 
 

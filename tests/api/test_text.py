@@ -1,10 +1,14 @@
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from gensim.test.utils import datapath
 
 import wv157
 from tests.support.fixtures import s3  # noqa: F401
+from wv157.langid.prediction import Predictor
+from wv157.langid.profile import Profile, Rule, fingerprint, save_profile
+from wv157.storage import Storage
 
 NEWS = Path(datapath("lee_background.cor"))
 
@@ -67,3 +71,19 @@ def test_a_run_makes_a_corpus_and_vectors_that_the_api_reads(tmp_path, lid176, s
     for shard in out.glob("corpus/*/*.parquet"):
         s3.client.upload_file(str(shard), bucket.removeprefix("s3://"), str(shard.relative_to(tmp_path)))
     assert list(wv157.read_corpus(f"{bucket}/run", "en", s3_endpoint=s3.url)) == rows
+
+
+def test_identify_opens_its_filter_again_only_when_a_setting_or_a_file_changes(lid176, tmp_path):
+    def reason(**settings):
+        line = "Il pleut depuis ce matin."
+        return wv157.identify(line, lid_model=lid176, lid_profile=tmp_path, **settings)[0].reason
+
+    def save(rule):
+        save_profile(Profile(identifier=fingerprint(lid176), rules={"fr": rule}), str(tmp_path), Storage())
+
+    save(Rule())
+    with patch.object(Predictor, "open", wraps=Predictor.open) as opened:
+        assert [reason(), reason(min_length=0), reason(min_length=0)] == ["too_short", None, None]
+        assert opened.call_count == 2
+    save(Rule(distinctive_words="fromage"))
+    assert reason(min_length=0) == "no_distinctive_word"

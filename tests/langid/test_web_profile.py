@@ -17,6 +17,7 @@ from wv157 import pipeline
 from wv157.config.lid import LidSettings
 from wv157.config.run import RunSettings
 from wv157.errors import InputError, StorageError
+from wv157.langid import prediction
 from wv157.langid.calibrate import base, calibrate
 from wv157.langid.characters import to_arrow
 from wv157.langid.labelling import Labeller
@@ -178,6 +179,7 @@ def test_a_cached_profile_that_cannot_be_read_is_made_again(served, run, unseen,
     (cached,) = (tmp_path / "cache").rglob("profile.json")
     whole = cached.read_bytes()
     cached.write_bytes(content)
+    prediction._last.basis = None  # As in a new process.
     assert wv157.identify(unseen["ha"], lid_model=lid176) == found
     assert cached.read_bytes() == whole
 

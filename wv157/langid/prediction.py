@@ -1,6 +1,8 @@
 """Judges lines that come one by one, with no page around them."""
 
+import threading
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -8,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from wv157.config.lid import LidSettings
+from wv157.errors import Wv157Error
 from wv157.langid.calibrate.base import BaseText
 from wv157.langid.characters import to_arrow
 from wv157.langid.line_filter import LineFilter, Verdicts
@@ -16,8 +19,9 @@ from wv157.langid.models import locate_model
 from wv157.langid.neural.verifier import Verifier
 from wv157.langid.profile import Profile, load_profile
 from wv157.progress import Progress, silent
-from wv157.storage import Storage
+from wv157.storage import FileInfo, Storage, urls
 from wv157.storage.lines import line_blocks
+from wv157.storage.scratch import cache_dir
 
 BLOCK_BYTES = 1 << 20
 
@@ -62,6 +66,32 @@ class Predictor:
             yield "".join(
                 f"{code}\t{score:.4f}\t{f'drop:{why}' if why else 'keep'}\n" for code, score, why in rows
             )
+
+
+class _LastPredictor(threading.local):
+    """Each thread has its own, since the kernels keep buffers."""
+
+    basis: object = None
+    predictor: Predictor
+
+
+_last = _LastPredictor()
+
+
+def reused_predictor(settings: LidSettings, storage: Storage) -> Predictor:
+    """The same as last time, unless the settings or the files that they name have changed."""
+    basis = settings, _named_files(settings, storage), cache_dir(), urls.offline()
+    if basis != _last.basis:
+        _last.predictor, _last.basis = Predictor.open(settings, storage), basis
+    return _last.predictor
+
+
+def _named_files(settings: LidSettings, storage: Storage) -> list[FileInfo]:
+    files: list[FileInfo] = []
+    for name in (settings.lid_model, settings.lid_profile, settings.lid_verifier, settings.trusted):
+        with suppress(Wv157Error):  # Opening it gives the better message.
+            files += storage.expand(name) if name and urls.kind(name) not in ("http", "hf") else ()
+    return files
 
 
 def _is_utf8(line: str) -> bool:
