@@ -1,10 +1,10 @@
 """The identifier's view of a batch of lines, in our language codes."""
 
-import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+import icu
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,6 +18,7 @@ from wv157.text.casing import lower
 from wv157.text.normalize.lines import standard_lines
 
 RUNNERS_UP = 5
+_NFC = icu.Normalizer2.getNFCInstance()  # Much faster than unicodedata on a line that it has to change.
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,6 @@ def _total(scores: np.ndarray, chosen: np.ndarray) -> np.ndarray:
 
 
 def _plain(line: str, in_capitals: bool) -> str:
-    line = unicodedata.normalize("NFC", line)
+    line = _NFC.normalize(line)
     # The language is not known yet, but only alphabets with a dotless i have a dotted capital.
     return lower(line, "tr" if "İ" in line else UNDETERMINED) if in_capitals else line

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from wv157.langid.characters import script_mask
 from wv157.text.normalize.lines import changed_by, with_rows
-from wv157.text.normalize.table import rules_of
+from wv157.text.normalize.table import rules
 
 _PERSIAN_RULES, _UZBEK_RULES = ("farsi-yeh", "keheh"), ("uzbek-apostrophes",)
 _PERSIAN_WORDS = "است|را|از|در|که|این|برای|با|شد|شده|بود|کرد|دارد|می|های|یک"
@@ -32,9 +32,10 @@ Identify = Callable[[pa.LargeStringArray], tuple[np.ndarray, np.ndarray]]
 
 class SecondOpinion:
     def __init__(self, languages: Sequence[str]) -> None:
-        names = [{rule.name for rule in rules_of(code)} for code in languages]
+        named = {rule.name: rule for rule in rules()}
         self._persian, self._uzbek = (
-            np.array([wanted[0] in own for own in names]) for wanted in (_PERSIAN_RULES, _UZBEK_RULES)
+            np.array([*map(named[names[0]].applies_to, languages)])
+            for names in (_PERSIAN_RULES, _UZBEK_RULES)
         )
         self._arabic_script, self._latin_script = script_mask(["Arab"]), script_mask(["Latn"])
 

@@ -31,6 +31,7 @@ _DEFAULTS = {
     # Workers keep the memory of one batch for the next. glibc would hand it back, and have it zeroed again.
     "spark.executorEnv.MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+    "spark.executorEnv.MIMALLOC_PURGE_DELAY": "10000",  # The same for Arrow's allocator, in milliseconds.
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -20,13 +21,12 @@ TOP_SITES = 10
 def measure_sites(shard: pa.Table, hosts: pa.Array, shard_bytes: int) -> SiteBytes:
     lines = shard.slice(0, MEASURED_LINES)
     sites, sizes = sites_of(hosts[:MEASURED_LINES]), pc.binary_length(lines["text"])
-    measured = pa.table({"site": sites, "size": sizes})
     scale = shard_bytes / (pc.sum(sizes).as_py() or 1)
     scripture = sizes.filter(is_scripture(lines["url"].combine_chunks(), sites))
-    cappable = is_cappable(sites, pa.array(SOURCES).take(lines["source"]))
+    cappable = is_cappable(sites, pa.array(SOURCES).take(lines["source"].to_numpy()))
     return SiteBytes(
-        by_site=_largest(measured.drop_null(), scale),
-        cappable=_largest(measured.filter(cappable), scale),
+        by_site=_largest(sites, sizes, scale),
+        cappable=_largest(sites.filter(cappable), sizes.filter(cappable), scale),
         scripture=round(scale * pc.sum(scripture, min_count=0).as_py()),
     )
 
@@ -41,7 +41,8 @@ def shares_of(corpus: CorpusSummary) -> Shares | None:
     )
 
 
-def _largest(lines: pa.Table, scale: float) -> Counter[str]:
-    sums = lines.group_by("site", use_threads=False).aggregate([("size", "sum")])
-    top = sums.sort_by([("size_sum", "descending"), ("site", "ascending")])[:SITES_PER_SHARD]
-    return Counter({row["site"]: round(scale * row["size_sum"]) for row in top.to_pylist()})
+def _largest(sites: pa.Array, sizes: pa.ChunkedArray, scale: float) -> Counter[str]:
+    known = sites.drop_null().dictionary_encode()
+    sums = np.bincount(known.indices.to_numpy(), sizes.filter(sites.is_valid()).to_numpy())
+    ranked = sorted(zip((-sums).tolist(), known.dictionary.to_pylist(), strict=True))
+    return Counter({site: round(scale * -size) for size, site in ranked[:SITES_PER_SHARD]})

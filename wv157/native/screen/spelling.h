@@ -73,6 +73,16 @@ class SpellingModel {
     double backoff() const { return followers ? kinds / double(followers + kinds) : 1; }
   };
 
+  // Adds the n-gram and its shorter forms, if they are new.
+  static uint32_t number_of(const History& history, int n, uint32_t context, HashTable<uint32_t>& numbers,
+                            std::vector<NgramCount>& counts) {
+    if (!n) return 0;
+    if (const uint32_t* known = numbers.find(history[n])) return *known;
+    const uint32_t shorter = number_of(history, n - 1, counts[context].shorter, numbers, counts);
+    counts.push_back({history[n], context, shorter});
+    return numbers[history[n]] = counts.size() - 1;
+  }
+
   // The empty n-gram comes first and the boundary second. Each n-gram comes after its shorter form.
   static std::vector<NgramCount> count_ngrams(const std::vector<std::u32string>& words) {
     std::vector<NgramCount> counts{{kStart[0]}, {kStart[1]}};
@@ -80,20 +90,21 @@ class SpellingModel {
     numbers[kStart[1]] = 1;
     for (const auto& word : words) {
       History history = kStart;
-      std::array<uint32_t, kOrder + 1> before{0, 1}, after{};
-      for (size_t i = 0; i <= word.size(); ++i, before = after) {
+      uint32_t before = 1;  // the longest n-gram that ends at the last letter
+      for (size_t i = 0; i <= word.size(); ++i) {
         history = extended(history, i < word.size() ? word[i] : kBoundary);
-        for (size_t n = 1; n <= std::min<size_t>(kOrder, i + 2); ++n) {
-          uint32_t& number = numbers[history[n]];
-          if (!number) {
-            number = counts.size();
-            counts.push_back({history[n], before[n - 1], after[n - 1]});
-          }
-          after[n] = number;
-          ++counts[before[n - 1]].followers;
-          counts[before[n - 1]].kinds += counts[number].count++ == 0;
-        }
+        const int order = std::min<size_t>(kOrder, i + 2);
+        const uint32_t context = i + 2 > kOrder ? counts[before].shorter : before;
+        before = number_of(history, order, context, numbers, counts);
+        ++counts[before].count;
       }
+    }
+    // Only the longest n-gram at each letter was counted, and its shorter forms were there too.
+    for (size_t i = counts.size(); --i;) {
+      const NgramCount own = counts[i];
+      counts[own.shorter].count += own.count;
+      counts[own.context].followers += own.count;
+      counts[own.context].kinds += own.count > 0;
     }
     return counts;
   }

@@ -57,10 +57,9 @@ def with_base(
 
 def base_only(run: Run, recipe: FilterRecipe) -> FilterRecipe:
     """For a run with no trusted text of its own."""
-    assert recipe.base
-    _remember(run, recipe, recipe.base, {})
+    _remember(run, recipe.with_base_profile, {})
     run.store.save_folder()
-    return recipe.with_profile(recipe.base)
+    return recipe.with_base_profile
 
 
 def remembered_profile(run: Run, recipe: FilterRecipe, trusted: Sequence[Unit]) -> RememberedProfile | None:
@@ -100,13 +99,15 @@ def calibrated(
 
     ((profile, saw_background),) = run.cluster.map("Calibrating", make_profile, [None])
     if earlier and retried.isdisjoint(profile.languages):
-        profile = earlier.profile
+        recipe = recipe.with_profile(earlier.profile)
         earlier.choice.trusted |= {code: earlier.changed[code] for code in retried}
-    elif saw_background or not run.settings.sources.has_unlabelled_text:
-        # Else an outage may have hidden the crawl, and the next run tries again.
-        _remember(run, recipe, profile, _digests(units))
+    else:
+        recipe = recipe.with_profile(profile)
+        if saw_background or not run.settings.sources.has_unlabelled_text:
+            # Else an outage may have hidden the crawl, and the next run tries again.
+            _remember(run, recipe, _digests(units))
     run.store.save_folder()
-    return recipe.with_profile(profile)
+    return recipe
 
 
 def _choices(
@@ -124,9 +125,9 @@ def _basis(settings: RunSettings, recipe: FilterRecipe) -> Basis:
     return redo.profile_basis(settings, recipe.model_digest) | base
 
 
-def _remember(run: Run, recipe: FilterRecipe, profile: Profile, trusted: dict[str, str]) -> None:
+def _remember(run: Run, recipe: FilterRecipe, trusted: dict[str, str]) -> None:
     basis = _basis(run.settings, recipe)
-    resolved, name = run.store.record.resolved, keep_profile(run.folder, profile.model_dump_json().encode())
+    resolved, name = run.store.record.resolved, keep_profile(run.folder, recipe.profile_json)
     others = [old for old in resolved.profiles if old.basis != basis or not {*old.languages} <= {*trusted}]
     choice = ProfileChoice(digest=name, basis=basis, languages=[*trusted], trusted=trusted)
     resolved.profiles = [choice, *others]

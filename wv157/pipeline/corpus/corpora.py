@@ -131,7 +131,7 @@ def _record_filter(run: Run, reading: Reading, verifier: VerifierFiles | None) -
     """Keep what `wv157 explain` needs. The models' paths go under _work, which is not published."""
     recipe, lid = reading.filter, run.settings.lid
     if recipe.profile:
-        keep_profile(run.folder, recipe.profile.model_dump_json().encode())
+        keep_profile(run.folder, recipe.profile_json)
     paths = {recipe.model_digest: lid.lid_model, verifier and verifier.digest: lid.lid_verifier}
     for name, path in paths.items():
         if name and path:

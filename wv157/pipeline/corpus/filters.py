@@ -1,7 +1,7 @@
 """The line filter's model and profile are sent to the workers, and each worker builds the filter once."""
 
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -29,6 +29,7 @@ class FilterRecipe:
     model_digest: str | None = None
     profile: Profile | None = None
     profile_digest: str | None = None
+    profile_json: bytes = field(default=b"", repr=False)
     base_text: BaseText | None = None
     base: Profile | None = None
     """Learnt from `base_text`. It filters the web if the run has no trusted text of its own."""
@@ -59,7 +60,11 @@ class FilterRecipe:
 
     def with_profile(self, profile: Profile) -> Self:
         content = profile.model_dump_json().encode()
-        return replace(self, profile=profile, profile_digest=profile_digest(content))
+        return replace(self, profile=profile, profile_digest=profile_digest(content), profile_json=content)
+
+    @cached_property
+    def with_base_profile(self) -> Self:
+        return self.with_profile(self.base) if self.base else self
 
     def ship(self, cluster: Cluster) -> "ShippedFilter":
         assert self.model and self.model_digest

@@ -88,7 +88,7 @@ def calibrates(run: Run, units: Sequence[Unit]) -> bool:
 
 
 def forecast_reading(run: Run, units: Sequence[Unit], recipe: FilterRecipe) -> Iterator[str]:
-    identifying: FilterRecipe | None = recipe.with_profile(recipe.base) if recipe.base else recipe
+    identifying: FilterRecipe | None = recipe.with_base_profile
     if calibrates(run, units) or recipe.needs_background:
         trusted = [unit for unit in units if unit.language and unit.source != "fineweb"]
         trusted += fineweb_samples([unit for unit in units if unit.source == "fineweb"])
