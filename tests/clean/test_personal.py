@@ -9,7 +9,7 @@ PERSONAL = {
     "email": [
         "ann.jones+news@mail.example.co.uk", "o'brien@example.ie", "josé@example.es", "почта@пример.рф",
         "ann [at] example [dot] org", "ann(AT)example.org", "0123456789@example.com", "ann＠example.jp",
-        "ann@s.example.org",
+        "ann@s.example.org", "ann13%40example.org",
     ],
     "phone": [
         "+44 20 7946 0958", "+44 (0)20 7946 0958", "+1-202-555-0143", "+34 912 345 678", "+4930901820",
@@ -32,7 +32,7 @@ HARMLESS = [
     "ISBN 0306406152",
     "0-8044-2957-X", "ISBN-10: 0306406152", "doi:10.1016/0022-2836(81)90087-5", "12 (11) 1203-1219",
     "01 02 03 04 05", "255.255.255.0", "std::vector", "12:30:45:10", "@wv157", "amig@s.Hola", "logo@2x.png",
-    "Tel 1998-2004", "phones 1 250 000", "Apache/1.3.3.7", "02134-1234",
+    "Tel 1998-2004", "phones 1 250 000", "Apache/1.3.3.7", "02134-1234", "ise %40 oldu.Ancak",
 ]  # fmt: skip
 
 
@@ -41,6 +41,10 @@ def test_personal_data_is_replaced_whole(frame):
     for kind, examples in PERSONAL.items():
         found = [scrub_line(frame.format(example)) for example in examples]
         assert found == [frame.format(PLACEHOLDERS[kind])] * len(examples)
+
+
+def test_a_word_of_another_script_before_an_address_stays():
+    assert scrub_line("نشانیann47@example.org") == "نشانی[✉]"
 
 
 def test_other_numbers_stay():

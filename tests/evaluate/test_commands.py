@@ -71,7 +71,7 @@ def test_neighbors_shows_the_words_that_it_has_and_names_the_others(cli, saved, 
     printed = cli("neighbors", saved(MODEL, "m.vec"), "prince", "king", "-k", 1, code=1)
     assert printed.out == "king\n  0.707  queen\n"
     assert "no vector for 'prince'" in printed.err
-    assert cli("neighbors", lee_bin, "policewomen").out.startswith("policewomen  (from its n-grams)\n")
+    assert cli("neighbors", lee_bin, "policewomen").out.startswith("policewomen  (from its n-grams;")
     assert len(json.loads(cli("neighbors", lee_bin, "police", "--json").out)["police"]) == 10
 
 

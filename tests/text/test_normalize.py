@@ -35,6 +35,7 @@ VARIANTS = [
     ("yo", "e\u0329ja", "ẹja"),
     ("de", "Auf\u200clage ﬂießt", "Auflage fließt"),
     ("uz", "to`g'ri ma’no tog‘", "toʻgʻri maʼno togʻ"),
+    ("to", "'Ko au 'oku 'alu ki Tonga' pe", "' Ko au ʻoku ʻalu ki Tonga ' pe"),
     ("haw", "Hawai'i ‘ohana", "Hawaiʻi ʻohana"),
     ("be", "сямʼя аб’ект", "сям'я аб'ект"),
     ("fr", "dʼaccord l´eau", "d' accord l' eau"),

@@ -74,6 +74,8 @@ def _usage_message(error: click.ClickException, arguments: Sequence[str]) -> str
             if re.fullmatch(r"-[A-Za-z]{2,}", argument) and argument[:2] == error.option_name:
                 return f"No such option {argument!r}. Long flags take two dashes: see --help."
     if "unexpected extra argument" in message:
+        if "tokenize" in arguments[:1]:
+            return f"{message}. The text goes on standard input: pipe it in."
         return f"{message}. A flag takes one value: quote a glob, or repeat the flag. See --help."
     return message
 

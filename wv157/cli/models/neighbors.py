@@ -43,11 +43,12 @@ def command(
         vectors = load_vectors(model, storage, top, progress)
     vectors.language = language or vectors.language
     found = {word: near for word in words if (near := vectors.neighbors(word, k)) or word in vectors}
+    hint = "; with --lang, other spellings count" if vectors.language == languages.UNDETERMINED else ""
     if as_json:
         click.echo(json.dumps(found, ensure_ascii=False))
     else:
         for word, neighbors in found.items():
-            click.echo(visible(word) + ("" if word in vectors else "  (from its n-grams)"))
+            click.echo(visible(word) + ("" if word in vectors else f"  (from its n-grams{hint})"))
             for other, cosine in neighbors:
                 click.echo(f"{cosine:7.3f}  {visible(other)}")
     if missing := [word for word in words if word not in found]:

@@ -14,8 +14,12 @@ inline bool is_one_of(char byte, std::string_view set) { return set.find(byte) !
 // Where the name starts that ends at `end`; `end` if there is none. It starts at `floor` at the earliest.
 inline size_t mailbox_start(std::string_view line, size_t floor, size_t end) {
   size_t at = end;
+  // A name keeps to its alphabet, so that a word in another script that lacks its space stays.
+  const auto is_latin_before = [&](size_t i) { return uint8_t(line[i - 1 - is_continuation(line[i - 1])]) < 0xCE; };
+  bool latin = false;
   while (at > floor) {
-    if (is_letter_before(line, at)) at -= 1 + is_continuation(line[at - 1]);
+    if (is_letter_before(line, at) && latin && !is_latin_before(at)) break;
+    if (is_letter_before(line, at)) latin = is_latin_before(at), at -= 1 + is_continuation(line[at - 1]);
     else if (is_ascii_digit(line[at - 1]) || is_one_of(line[at - 1], "_%+-")) --at;
     else if (is_one_of(line[at - 1], ".'") && at > 1 && line[at - 2] != '.') --at;
     else break;

@@ -44,6 +44,8 @@ class PersonalFinder {
       } else if (is_one_of(line[at], "([{") && spelt_out(line, at, "at") + spelt_out(line, at, "@")) {
         const size_t domain = at + spelt_out(line, at, "at") + spelt_out(line, at, "@");
         add_email(line, at - (at && line[at - 1] == ' '), domain, spans);
+      } else if (at && line.substr(at - 1, 3) == "%40" && domain_end(line, at + 2)) {  // in a link
+        add_email(line, at - 1, at + 2, spans);
       } else if (line[at] == ':') {
         add_ipv6(line, at, spans);
       } else if (found.is_digit() || found.mark == kPlus || found.mark == kOpen) {

@@ -95,7 +95,9 @@ class TokenRules {
       const size_t end = letters_end(next);
       if (listed(spelling_.clipped, next, end) && !is_apostrophe(at_[end].base)) return word_end(start, next);
       const bool may_be_letter = lower(next) || spelling_.glottal_capitals;
-      if (may_be_letter && !quote_closes_after(start)) return word_end(start, next);
+      // Where it is a common letter, one quotation does not open inside another.
+      const bool quoted = in_quote_ && spelling_.glottal_capitals && spelling_.standard;
+      if (may_be_letter && (quoted || !quote_closes_after(start))) return word_end(start, next);
     }
     in_quote_ = at_[next].kind >= Kind::Digit || (space(start - 1) && !space(next));
     return next;

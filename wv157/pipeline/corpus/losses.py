@@ -18,9 +18,11 @@ from wv157.stats import LineCounts
 
 LEAST_SHARE_KEPT = 0.5
 NOTABLE_LOSS = 0.1
+SAME_SIZE = 0.99
+"""A corpus that keeps this share of its bytes has lost nothing to warn of, if it has all its inputs."""
 _NO_LOSS = ("duplicate", near.REASON, "other_language")
 _MEND = "One of its inputs could not be read: mend it, or leave it out"
-_PRUNE = "Give the earlier inputs too, or give it up with --prune, which acts on all that --lang allows"
+_PRUNE = "Give the earlier inputs and settings too, or give it up with --prune, which acts on all that --lang allows"
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +54,7 @@ def decline_shrunken(
             declined[code] = f"{loss}. {_MEND if code in at_fault else _PRUNE}"
         elif after > before and lacking and lost_lines:
             grown[f"{code} ({sizes})"] = lacking
-        elif after < before or (lacking and lost_lines):
+        elif after < SAME_SIZE * before or (lacking and lost_lines):
             reduced[f"{code} ({sizes})"] = lacking or "less was kept"
         if record.declined_corpus != (note := (bases[code], new) if code in declined else None):
             record.declined_corpus = note
