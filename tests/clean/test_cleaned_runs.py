@@ -56,6 +56,16 @@ def test_personal_data_goes_before_deduplication_and_is_in_no_file(run, tmp_path
     assert not [secret for secret in ("zelda", "zeno", "7946 0958") if secret in everything]
 
 
+def test_dropped_lines_with_personal_data_go_once_it_is_replaced(run, tmp_path):
+    def leaks():
+        return any("zelda" in str(pq.read_table(file)) for file in tmp_path.glob("out/dropped/*/*"))
+
+    run(keep_dropped=True, replace_personal=False)
+    assert leaks()
+    run()
+    assert not leaks()
+
+
 def test_calibration_learns_no_word_of_an_address(run, tmp_path, monkeypatch):
     seen = []
     monkeypatch.setattr(

@@ -16,7 +16,7 @@ from tests.support.no_spark import NoSpark
 from wv157 import pipeline
 from wv157.config.lid import LidSettings
 from wv157.config.run import RunSettings
-from wv157.errors import InputError, StorageError
+from wv157.errors import ConfigError, InputError, StorageError
 from wv157.langid import prediction
 from wv157.langid.calibrate import base, calibrate
 from wv157.langid.characters import to_arrow
@@ -164,6 +164,14 @@ def test_a_rerun_offline_and_without_the_cache_keeps_its_profile_and_its_work(
     shutil.rmtree(tmp_path / "cache")
     assert run(lines) == kept
     assert parts(tmp_path / "out") == written
+
+
+def test_forgetting_the_trusted_text_offline_is_refused(served, run, unseen, web_archive):
+    served.files.clear()
+    run(unseen["en"], trusted=web_archive)
+    with pytest.raises(ConfigError, match="name that text with --trusted"):
+        run(unseen["en"])
+    assert "en" in run(unseen["en"], trusted="none")
 
 
 def test_a_run_that_was_offline_calibrates_once_it_has_the_text(served, run, unseen):

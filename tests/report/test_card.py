@@ -48,7 +48,9 @@ def test_a_card_gives_the_command_that_tokenises_as_the_run_did(three):
         "max_token_length": 100,
         "apostrophes": "moses",
     }
-    assert "`wv157 tokenize --lang br --lowercase --apostrophes moses`" in render_card(three, "br")
+    assert "`wv157 tokenize --lang br --lowercase --apostrophes moses --spelling as-found`" in render_card(
+        three, "br"
+    )
 
 
 def test_web_text_is_no_markup(filled_with):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from wv157.config.run import RunSettings
 from wv157.corpus.calibration import background_files, background_lines, trusted_lines, trusted_parts
+from wv157.errors import ConfigError
 from wv157.langid.calibrate import calibrate
 from wv157.langid.calibrate.base import BaseText
 from wv157.langid.profile import Profile, load_profile
@@ -51,6 +52,11 @@ def with_base(
         if own or settings.sources.wikipedia or not choice.languages:
             return replace(based, base=load_profile(folder.url(layout.profile(choice.digest)), storage))
     if not text.is_at_hand(storage, progress):
+        if any("trusted" in choice.basis for choice in resolved.profiles):
+            raise ConfigError(
+                f"{folder.root} was filtered with trusted text, and would lose lines without it: "
+                "name that text with --trusted, or pass --trusted none"
+            )
         return recipe
     return replace(based, base=text.profile(recipe.model, settings.lid, storage, progress))
 

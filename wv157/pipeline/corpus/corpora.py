@@ -87,6 +87,8 @@ def _bases(
         bases[code] = redo.corpus_basis(inputs, shard_count(ledger.passed_bytes(code), shard_bytes), checked)
         others = any(counted.passed and ledger.inputs[key].source != "text" for key, counted in lines.items())
         bases[code] |= redo.versions_of(near_duplicates=run.settings.clean.near_duplicates and others)
+        if not inputs:  # It may have dropped lines from a run that left personal data in them.
+            bases[code] |= redo.versions_of(replace_personal=run.settings.clean.replace_personal)
         if run.settings.corpus.keep_dropped:  # Without the flag, those of an unchanged corpus stay.
             keys = ledger.inputs if code == UNDETERMINED else lines
             shown = [(identities[key], ledger.main_language.get(key)) for key in keys]

@@ -22,7 +22,7 @@ SAME_SIZE = 0.99
 """A corpus that keeps this share of its bytes has lost nothing to warn of, if it has all its inputs."""
 _NO_LOSS = ("duplicate", near.REASON, "other_language")
 _MEND = "One of its inputs could not be read: mend it, or leave it out"
-_PRUNE = "Give the earlier inputs and settings too, or give it up with --prune, which acts on all that --lang allows"
+_PRUNE = "Give the earlier inputs and flags, or give it up with --prune, which acts on all that --lang allows"
 
 log = logging.getLogger(__name__)
 
