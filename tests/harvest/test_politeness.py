@@ -84,7 +84,7 @@ def test_records_that_always_fail_are_not_taken_for_a_lasting_refusal(harvest, s
         assert (read.pages, read.dropped) == (54, {"fetch_failed": 6})
     site.fail("*.warc.gz", *[503] * 1000)
     with pytest.raises(StorageError, match="in a row have failed"):
-        harvest()
+        harvest(https_connections=1)  # Requests that fail together count as one.
 
 
 def test_a_server_that_cuts_every_answer_is_refusing(harvest, site):
