@@ -1,7 +1,9 @@
 """Each filter's effect on the vectors: real paragraphs, among pages of the kinds of junk that the web has."""
 
 import random
-from statistics import mean
+from itertools import product
+
+import numpy as np
 
 from benchmarks.clean.copies import FITTED, HELD_OUT, WORD, Planter, paragraphs
 from benchmarks.clean.pages import FOLDER, fresh_run, web_pages, write_wet
@@ -13,6 +15,7 @@ WORDS = 300_000
 JUNK_SHARE = 0.1
 """Of the good text's words, for each kind of junk that is made up."""
 PAGE_LINES = 5
+SEEDS = 3
 FILTERS = {
     "default": {},
     "--no-calibrate": {"calibrate": False, "trusted": None},
@@ -71,9 +74,11 @@ def main():
     for code in LANGUAGES:
         wet, (_, unseen) = polluted(code), texts(code, WORDS)
         training = {"until": "vectors", "lowercase": True, "dim": 100, "thread": 1, "known_sets": False}
-        for name, settings in FILTERS.items():
-            out = fresh_run(wet=wet, lang=code, **training, **settings)
+        for (name, settings), seed in product(FILTERS.items(), range(SEEDS)):
+            out = fresh_run(wet=wet, lang=code, seed=seed, **training, **settings)
             found[name].append(scores(out / f"vectors/{code}.bin", code, unseen)[3])
-    header("The scorecard's mean", "filters", *LANGUAGES, "mean")
+    header(f"The scorecard's mean, over {SEEDS} seeds", "filters", *LANGUAGES, "mean", "standard error")
     for name, values in found.items():
-        row(name, *(f"{value:.1f}" for value in (*values, mean(values))))
+        values = np.reshape(values, (len(LANGUAGES), SEEDS))
+        error = np.sqrt(values.var(axis=1, ddof=1).mean() / values.size)
+        row(name, *(f"{value:.1f}" for value in (*values.mean(axis=1), values.mean(), error)))

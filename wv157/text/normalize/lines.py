@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from wv157.native._tokens import Normalizer
 from wv157.text.normalize import normalizer, normalizer_of
@@ -29,9 +30,9 @@ def _changed(kernel: Normalizer, lines: pa.LargeStringArray) -> tuple[np.ndarray
 
 
 def with_rows(lines: pa.LargeStringArray, rows: np.ndarray, new: pa.LargeStringArray) -> pa.LargeStringArray:
-    """`lines` with `new` in place of the `rows`."""
+    """`lines` with `new` in place of the `rows`, which are in order."""
     if not len(rows):
         return lines
-    order = np.arange(len(lines))
-    order[rows] = len(lines) + np.arange(len(rows))
-    return pa.concat_arrays([lines, new]).take(order)
+    replaced = np.zeros(len(lines), bool)
+    replaced[rows] = True
+    return pc.replace_with_mask(lines, pa.array(replaced), new)
