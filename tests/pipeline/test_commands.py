@@ -65,6 +65,7 @@ def test_ctrl_c_prints_one_line_and_leaves_nothing_behind(site, lid176, tmp_path
     site.add_crawl("CC-MAIN-2026-43", [crawl_file(0)])
     site.fail("*.wet.gz", "stall")
     flags = ["--crawl", "CC-MAIN-2026-43", "--crawl-url", site.sources["crawl_url"], "--lid-model", lid176]
+    flags += ["--trusted", "none"]
     command = [sys.executable, "-m", "wv157", "run", "--out", tmp_path / "out", "--until", "corpus", *flags]
     with psutil.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}, stderr=subprocess.PIPE) as process:
         while not (process.children() if moment == "Spark starts" else site.asked("*.wet.gz")):

@@ -76,6 +76,7 @@ def test_a_killed_java_gives_one_line(site, lid176, tmp_path):
     site.add_crawl("CC-MAIN-2026-43", [crawl_file(0)])
     site.fail("*.wet.gz", "stall")
     flags = ["--crawl", "CC-MAIN-2026-43", "--crawl-url", site.sources["crawl_url"], "--lid-model", lid176]
+    flags += ["--trusted", "none"]
     command = [sys.executable, "-m", "wv157", "run", "--out", tmp_path / "out", "--until", "corpus", *flags]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYSPARK")}
     with psutil.Popen(
