@@ -96,6 +96,7 @@ def case(languages):
 def analogies(languages):
     """A large text keeps the paper's model. The settings are those of `benchmarks.train speed`."""
     text = english(20_000_000)
+    FOLDER.mkdir(parents=True, exist_ok=True)
     header("20M words, 3 epochs", "language", "trainer", *runs.SCORE_COLUMNS, "seconds")
     for name, command, prefix in [
         ("wv157", runs.ours(text), runs.OURS),
