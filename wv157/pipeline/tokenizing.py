@@ -56,7 +56,7 @@ def tokenize(run: Run) -> None:
         )
     if steps:
         draft = store.new_draft("tokens", steps, run.settings.prune)
-        for code, summary, files in _tokenize_corpora(run, [*steps], draft):
+        for code, summary, files in _tokenize_corpora(run, steps, draft):
             steps[code].summary.add(summary)
             steps[code].files |= files
         for code, step in steps.items():
@@ -109,9 +109,9 @@ def _why_redone(run: Run, code: str) -> str:
 
 
 def _tokenize_corpora(
-    run: Run, codes: list[str], draft: Folder
+    run: Run, steps: dict[str, TokensStep], draft: Folder
 ) -> list[tuple[str, TokenSummary, dict[str, Stamp]]]:
-    task_bytes = run.settings.corpus.shard_bytes
+    codes, task_bytes = [*steps], run.settings.corpus.shard_bytes
     corpora = {code: _corpus(run, code).summary for code in codes}
     shard_bytes = {code: corpus.bytes / corpus.shards for code, corpus in corpora.items()}
     count_files = [
@@ -124,9 +124,8 @@ def _tokenize_corpora(
     keys: dict[str, list[CountKey]] = {code: [] for code in codes}
     for code, number in count_files:
         keys[code].append((adder_of[code, number], code, number))
-    capped = {code: _capped_sites(run, code) for code in codes}
     shards = [
-        _Shard(code, number, keys[code], capped[code])
+        _Shard(code, number, keys[code], steps[code].capped_sites)
         for code in codes
         for number in range(corpora[code].shards)
     ]

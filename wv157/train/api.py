@@ -14,13 +14,12 @@ from wv157.stats import Vectors
 from wv157.storage import Storage, file_name, join, redact
 from wv157.train.checkpoint import Checkpoint, first_release_identity
 from wv157.train.defaults import (
-    MOST_BUCKETS,
-    MOST_JOINT_BUCKETS,
     MOST_LEARNT_WORDS,
     JointRecipe,
     Recipe,
     complete,
     machine_cores,
+    most_buckets,
     ngram_lengths,
     thread_count,
 )
@@ -166,8 +165,7 @@ def memory_needed(settings: TrainSettings, vocabulary: int, tokens: int, distinc
         words = max(words, min(MOST_LEARNT_WORDS, settings.max_vocab, distinct or tokens))
     minn, maxn = ngram_lengths(settings, tokens)
     ngrams = 6 * words * (maxn - minn + 1) if maxn else 0
-    most = MOST_JOINT_BUCKETS if settings.architecture(tokens) == "joint" else MOST_BUCKETS
-    buckets = most if settings.bucket is None else settings.bucket
+    buckets = most_buckets(settings.architecture(tokens)) if settings.bucket is None else settings.bucket
     if settings.engine == "native" or settings.bucket is None:
         buckets = min(buckets, ngrams)
     return _PROCESS_BYTES + _BYTES_PER_WORD * words + 4 * padded(settings.dim) * (2 * words + buckets)

@@ -138,6 +138,10 @@ def ngram_lengths(settings: TrainSettings, tokens: int, short_words: bool = Fals
     return min(default[0], maxn) if minn is None else minn, maxn
 
 
+def most_buckets(model: Architecture) -> int:
+    return MOST_JOINT_BUCKETS if model == "joint" else MOST_BUCKETS
+
+
 def machine_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -159,5 +163,5 @@ def _bucket_count(vocabulary: Vocabulary, minn: int, maxn: int, model: Architect
     hashes = np.sort(subword_table(vocabulary.words, minn, maxn, 2**31 - 1)[1])
     distinct = 1 + np.count_nonzero(np.diff(hashes))
     # Most n-grams of rare words occur once, and lose little by sharing a bucket.
-    per_ngram, most = (1, MOST_JOINT_BUCKETS) if model == "joint" else (BUCKETS_PER_NGRAM, MOST_BUCKETS)
-    return min(most, 1000 * (1 + per_ngram * int(distinct) // 1000))
+    per_ngram = 1 if model == "joint" else BUCKETS_PER_NGRAM
+    return min(most_buckets(model), 1000 * (1 + per_ngram * int(distinct) // 1000))

@@ -21,9 +21,12 @@ def grammar(candidate: ModelUnderTest, paragraphs: Sequence[Sequence[str]]) -> S
     sides = [_neighbors(paragraphs, common), _neighbors([tokens[::-1] for tokens in paragraphs], common)]
     if min(map(len, sides)) < FEWEST_WORDS:
         return None
-    words, labels = zip(*(zip(*sample(side, MOST_WORDS), strict=True) for side in sides), strict=True)
-    tasks = zip(map(candidate.units, words), labels, strict=True)
-    return classified(NAME, "grammar", [*tasks], candidate.coverage(words))
+    asked, tasks = [], []
+    for side in sides:
+        words, labels = zip(*sample(side, MOST_WORDS), strict=True)
+        asked.append(words)
+        tasks.append((candidate.units(words), labels))
+    return classified(NAME, "grammar", tasks, candidate.coverage(asked))
 
 
 def _neighbors(paragraphs: Sequence[Sequence[str]], common: set[str]) -> list[tuple[str, str]]:
