@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import xxhash
 
 from wv157.clean.junk import JunkFilter
-from wv157.clean.personal import PLACEHOLDERS, scrub, scrub_line, scrub_url
+from wv157.clean.personal import PLACEHOLDERS, scrub, scrub_url
 from wv157.config.sources import SourceSettings
 from wv157.corpus.lines import Lines, split_lines
 from wv157.corpus.parts import SCHEMA, SOURCES, part_writer, store_tally
@@ -182,7 +182,11 @@ def _count(verdicts: Verdicts, lines: Lines, pages: list[Page], tally: InputTall
     sizes = np.bincount(outcome, weights=pc.binary_length(lines.text).to_numpy())
     example = np.zeros(len(counts), np.intp)
     np.maximum.at(example, outcome, np.arange(len(outcome)))
-    for index in np.flatnonzero(counts).tolist():
+    found = np.flatnonzero(counts)
+    shown = example[found[found % len(verdicts.reasons) > 0]]
+    examples = scrub(lines.text, shown).lines if private else lines.text.take(shown)
+    text_of = dict(zip(shown.tolist(), map(shortened, examples.to_pylist()), strict=True))
+    for index in found.tolist():
         language, reason = divmod(index, len(verdicts.reasons))
         counted = tally.language(verdicts.languages[language])
         if reason == 0:
@@ -191,8 +195,7 @@ def _count(verdicts: Verdicts, lines: Lines, pages: list[Page], tally: InputTall
         else:
             name, row = verdicts.reasons[reason], int(example[index])
             counted.dropped[name] += int(counts[index])
-            line = lines.text[row].as_py()
-            text = shortened(scrub_line(line) if private else line)
+            text = text_of[row]
             counted.add_samples(
                 name, [(xxhash.xxh32_intdigest(text.encode()), text, pages[lines.pages[row]].url)]
             )

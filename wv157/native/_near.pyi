@@ -4,7 +4,6 @@ import numpy as np
 
 BINS: int
 KEYS: int
-LEADERS: int
 
 class Sketcher:
     def __init__(self, fold: Callable[[int], list[tuple[int, int]]]) -> None: ...
@@ -25,5 +24,8 @@ class NearRule:
     def likeness(self, one: np.ndarray, others: np.ndarray) -> np.ndarray:
         """The resemblance of each that is a copy of `one`, or of its formula; otherwise 0."""
 
-def leaders(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs of a row and an earlier one that is among the first `LEADERS` with its key."""
+def are_leaders(keys: np.ndarray) -> np.ndarray:
+    """1 for each row that is among the first few with its key."""
+
+def elect(pairs: np.ndarray, holders: np.ndarray, tasks: int) -> np.ndarray:
+    """From pairs of key and rank. For each loan in turn: the rank, the borrower, the key and the lender."""

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 Files = list[FileInfo]
 Names = list[str]
 _DELETE_BATCH = 1000
+_LARGEST_PIECE = 256 << 20
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Storage:
         return as_stream(chunks, first=next(chunks, b""))
 
     def read(self, url: str, start: int = 0, end: int | None = None) -> bytes:
+        if is_local(url):  # One piece needs no second copy.
+            return b"".join(local.chunks(absolute(url), start, end, _LARGEST_PIECE))
         return b"".join(self.chunks(url, start, end))
 
     @contextmanager

@@ -35,8 +35,7 @@ class Exchange:
         sketches, nominees = self.sketches_of(task), []
         for column in sketches["keys"].T:
             keys = np.ascontiguousarray(column)
-            outranked = np.bincount(_near.leaders(keys)[0], minlength=len(keys))
-            rows = (keys != 0) & (outranked < _near.LEADERS)
+            rows = _near.are_leaders(keys).view(bool)
             nominees.append(np.column_stack([keys[rows], sketches["rank"][rows]]))
         pairs = np.concatenate(nominees)
         yield from _send("nominees", pairs, (pairs[:, 0] >> np.uint64(1)) % np.uint64(self.tasks))
@@ -44,14 +43,10 @@ class Exchange:
     def elect(self, task: int, mail: Mail) -> Outbox:
         """Ask the holder of each leader to lend it to those whose nominees it outranks."""
         if letters := mail.get("nominees"):
-            pairs = np.concatenate([content for _, content in letters])
-            holders = np.repeat([sender for sender, _ in letters], [len(content) for _, content in letters])
-            order = np.argsort(pairs[:, 1])
-            rows, leaders = (order[found] for found in _near.leaders(pairs[order, 0]))
-            apart = holders[rows] != holders[leaders]
-            rows, leaders = rows[apart], leaders[apart]
-            loans = np.column_stack([pairs[leaders, 1], holders[rows].astype(np.uint64), pairs[leaders, 0]])
-            yield from _send("loans", loans, holders[leaders])
+            senders = np.array([sender for sender, _ in letters], np.uint32)
+            holders = senders.repeat([len(content) for _, content in letters])
+            loans = _near.elect(_joined(mail, "nominees"), holders, self.tasks).reshape(-1, 4)
+            yield from _send("loans", loans[:, :3], loans[:, 3])
 
     def lend(self, task: int, mail: Mail) -> Outbox:
         if "loans" in mail:

@@ -93,7 +93,29 @@ class ProseCounter {
     if (const size_t words = read_words(word, unused)) common_[words_[words - 1].hash >> 48] = true;
   }
 
+  // A few lines of a crawl are whole pages, and hold half of its bytes. Even stretches stand for such a line.
   void count(std::string_view line, int32_t* out) {
+    if (line.size() <= kStretches * kStretchBytes) return count_all(line, out);
+    int64_t sums[kCounts] = {};
+    for (size_t stretch = 0; stretch < kStretches; ++stretch) {
+      const size_t start = (line.size() - kStretchBytes) * stretch / (kStretches - 1);
+      count_all(whole_characters(line, start, start + kStretchBytes), out);
+      for (int sign = 0; sign < kCounts; ++sign) sums[sign] += out[sign];
+    }
+    for (int sign = 0; sign < kCounts; ++sign) out[sign] = sums[sign] * line.size() / (kStretches * kStretchBytes);
+  }
+
+ private:
+  static constexpr uint32_t kShortestContentWord = 4;
+  static constexpr size_t kStretches = 8, kStretchBytes = 512;
+
+  static std::string_view whole_characters(std::string_view line, size_t start, size_t end) {
+    while (start < end && is_continuation(line[start])) ++start;
+    while (start < end && end < line.size() && is_continuation(line[end])) --end;
+    return line.substr(start, end - start);
+  }
+
+  void count_all(std::string_view line, int32_t* out) {
     std::fill(out, out + kCounts, 0);
     const size_t words = read_words(line, out);
     uint32_t position = position_ + Recent::kWindow;  // so that no earlier line is in the window
@@ -118,9 +140,6 @@ class ProseCounter {
     out[kRepeatedWords] = repeats, out[kRepeatedPhrases] = phrases, out[kCapitalRuns] = runs;
     out[kOtherScript] = std::min<int32_t>(latin, words - latin);
   }
-
- private:
-  static constexpr uint32_t kShortestContentWord = 4;
 
   struct Spelt {
     uint64_t hash;

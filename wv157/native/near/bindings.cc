@@ -2,6 +2,7 @@
 #include <nanobind/stl/function.h>
 
 #include "common/python.h"
+#include "election.h"
 #include "judge.h"
 
 using namespace wv157;
@@ -23,7 +24,6 @@ NB_MODULE(_near, m) {
   nb::set_leak_warnings(false);  // A cached Sketcher lives until the process ends.
   m.attr("BINS") = kBins;
   m.attr("KEYS") = kKeys;
-  m.attr("LEADERS") = kLeaders;
 
   nb::class_<Sketcher>(m, "Sketcher")
       .def(nb::init<Sketcher::Fold>())
@@ -60,12 +60,25 @@ NB_MODULE(_near, m) {
         return to_numpy(std::move(found));
       });
 
-  m.def("leaders", [](Array<const uint64_t> keys) {
+  m.def("are_leaders", [](Array<const uint64_t> keys) {
     const Buckets buckets(keys.size(), [&](size_t row) { return keys(row); });
-    std::vector<int32_t> rows, leaders;
+    std::vector<uint8_t> leads(keys.size());
     for (int32_t row = 0; size_t(row) < keys.size(); ++row) {
-      buckets.each_leader(row, [&](int32_t leader) { rows.push_back(row), leaders.push_back(leader); });
+      int better = 0;
+      buckets.each_leader(row, [&](int32_t) { ++better; });
+      leads[row] = keys(row) && better < kLeaders;
     }
-    return nb::make_tuple(to_numpy(std::move(rows)), to_numpy(std::move(leaders)));
+    return to_numpy(std::move(leads));
+  });
+
+  m.def("elect", [](Array<const uint64_t, 2> pairs, Array<const uint32_t> holders, size_t tasks) {
+    require(pairs.shape(0) == holders.size() && pairs.shape(1) == 2, "the shapes do not match");
+    for (size_t i = 0; i < holders.size(); ++i) require(holders(i) < tasks, "no such task");
+    const auto nominee_at = [&](size_t i) { return Nominee{pairs(i, 0), pairs(i, 1), holders(i)}; };
+    std::vector<uint64_t> loans;
+    each_loan(by_key_and_rank(holders.size(), nominee_at), tasks, [&](const Nominee& leader, uint32_t borrower) {
+      loans.insert(loans.end(), {leader.rank, borrower, leader.key, leader.holder});
+    });
+    return to_numpy(std::move(loans));
   });
 }

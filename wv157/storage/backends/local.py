@@ -48,11 +48,11 @@ def open_file(path: str) -> BinaryIO:
         return open(path, "rb")
 
 
-def chunks(path: str, start: int, end: int | None) -> Chunks:
+def chunks(path: str, start: int, end: int | None, most: int = CHUNK) -> Chunks:
     with open_file(path) as file, _reading(path):
         if start:
             file.seek(start)
-        while chunk := file.read(CHUNK if end is None else min(CHUNK, end - start)):
+        while chunk := file.read(CHUNK if end is None else min(most, end - start)):
             start += len(chunk)
             yield chunk
         if end is not None and start < end:
