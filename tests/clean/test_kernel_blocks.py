@@ -4,6 +4,7 @@ import random
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 
 from wv157.clean.prose import SignCounter
 from wv157.corpus.near.sketches import sketch
@@ -32,6 +33,13 @@ def test_prose_has_the_same_signs_when_soft_hyphens_keep_it_from_being_ascii():
     hyphenated = ["".join(f"\u00ad{char}" if char.isalpha() else char for char in line) for line in lines]
     assert signs(lines).any(axis=0).all()
     assert (signs(lines) == signs(hyphenated)).all()
+
+
+def test_a_huge_line_s_signs_are_estimated_from_all_its_length():
+    prose, listing = "The river runs past the old mill, and then the town. " * 400, "BUY | NOW | " * 1700
+    for whole in (prose + listing, listing + prose, "Ωμέγα: 漢字 " * 3000):
+        parts = [whole[at : at + 600] for at in range(0, len(whole), 600)]
+        assert signs([whole])[0] == pytest.approx(signs(parts).sum(axis=0), rel=0.1, abs=30)
 
 
 def test_a_survey_takes_latin_letters_alike_in_ascii_and_outside_it():

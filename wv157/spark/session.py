@@ -28,10 +28,11 @@ _DEFAULTS = {
     "spark.ui.showConsoleProgress": "false",
     # A second copy of a task would break the limits on connections, and train a language twice.
     "spark.speculation": "false",
-    # Workers keep the memory of one batch for the next. glibc would hand it back, and have it zeroed again.
-    "spark.executorEnv.MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(64 << 20),
-    "spark.executorEnv.MIMALLOC_PURGE_DELAY": "10000",  # The same for Arrow's allocator, in milliseconds.
+    # New memory must be zeroed, so a worker keeps one heap, in huge pages, for Arrow, NumPy and the kernels.
+    "spark.executorEnv.ARROW_DEFAULT_MEMORY_POOL": "system",
+    "spark.executorEnv.MALLOC_MMAP_MAX_": "0",
+    "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(256 << 20),
+    "spark.executorEnv.GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }
 
 _archive: ClassArchive | None = None

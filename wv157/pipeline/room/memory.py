@@ -12,7 +12,7 @@ from wv157.pipeline.room.estimates import Training, likely_tokens
 from wv157.pipeline.vectors.stored import memory_to_train
 from wv157.train.api import memory_needed
 
-WORKER_BYTES = 650e6
+WORKER_BYTES = 700e6
 """At its peak, with shards of the default size."""
 JAVA_BYTES = 1e9
 FULL_TASK_BYTES = 64 << 20

@@ -30,16 +30,17 @@ class SpellingRule:
         self.identifies: bool = row.get("identifies", False)
         self.twins: list[str] = row.get("twins", "").split()
         self.twin_script: str = row.get("twin_script", "Cyrl")
+        self._named, self._scripts, self._spared = (
+            {*row.get(key, "").split()} for key in ("languages", "scripts", "except")
+        )
 
     def applies_to(self, code: str) -> bool:
-        named, scripts, spared = (self.row.get(key, "").split() for key in ("languages", "scripts", "except"))
-        if code in spared:
+        if code in self._spared:
             return False
         if not self.row.keys() & {"languages", "scripts"}:
             return True
-        return code in named or (
-            code in languages.table() and bool({*scripts} & {*languages.get(code).scripts})
-        )
+        known = languages.table().get(code)
+        return code in self._named or bool(known and self._scripts.intersection(known.scripts))
 
     @cached_property
     def text_rewrites(self) -> list[Rewrite]:
