@@ -72,6 +72,7 @@ class Steps : public Learner {
     int size = 0;  // 0 in a gap
     int radius = 0;
     int context = 0;  // the number of input rows within the radius, or of words for skip-gram
+    float* const* inputs = nullptr;  // the same rows in `queue_`, which stays in the cache while `rows` does not
   };
 
   // Pads the span with gaps, so that its ends need no special case, and lists the rows in order of use.
@@ -81,29 +82,36 @@ class Steps : public Learner {
     slots_.assign(length + 2 * margin + kBlock, Slot{});
     begin_ = margin - window_;
     end_ = margin + length + window_;
+    for (const int32_t word : span.words) __builtin_prefetch(model_.row_starts + std::max(word, 0));
+    size_t inputs = 0;
     for (int i = 0; i < length; i++) {
       if (span.words[i] == Span::kGap) continue;
       const int64_t* starts = model_.row_starts + span.words[i];
       slots_[margin + i] = {model_.rows + starts[0], int(starts[1] - starts[0]), span.radii[i], 0};
       __builtin_prefetch(slots_[margin + i].rows);
+      inputs += slots_[margin + i].size;
     }
     for (int i = margin; i < margin + length; i++)
       for (int p = 1; p <= slots_[i].radius; p++)
         for (int size : {slots_[i - p].size, slots_[i + p].size})
           slots_[i].context += skipgram ? size > 0 : size;
 
-    queue_.clear();
-    cold_.clear();
+    queue_.resize(inputs + span.outputs.size());
+    cold_.resize(inputs + span.outputs.size() / outputs_ * cold_outputs_);
+    float** queued = queue_.data();
+    const float** cold = cold_.data();
     const int32_t* output = span.outputs.data();
     const int block = skipgram ? 1 : kBlock, lead = skipgram ? 0 : window_;
     for (int first = begin_; first < end_; first += block) {
-      for (int i = first + lead; i < first + lead + block; i++)
-        for (int r = 0; r < slots_[i].size; r++)
-          cold_.push_back(queue_.emplace_back(input_row(slots_[i].rows[r])));
+      for (int i = first + lead; i < first + lead + block; i++) {
+        slots_[i].inputs = queued;
+        for (int r = 0; r < slots_[i].size; r++) *cold++ = *queued++ = input_row(slots_[i].rows[r]);
+      }
       for (int i = first; i < first + block; i++)
         for (int c = skipgram ? slots_[i].context : slots_[i].context > 0; c > 0; c--) {
-          for (int k = 0; k < outputs_; k++) queue_.push_back(model_.output + size_t(*output++) * stride_);
-          cold_.insert(cold_.end(), queue_.end() - outputs_, queue_.end() - outputs_ + cold_outputs_);
+          for (int k = 0; k < outputs_; k++) queued[k] = model_.output + size_t(*output++) * stride_;
+          for (int k = 0; k < cold_outputs_; k++) *cold++ = queued[k];
+          queued += outputs_;
         }
     }
   }
@@ -206,13 +214,13 @@ class Steps : public Learner {
   WV157_INLINE void add_to_word(const Slot& slot, float* step, Prefetcher& ahead) {
     const float* rates = model_.row_rates;
     if (!rates) {
-      for (int r = 0; r < slot.size; r++) Math::add(input_row(slot.rows[r]), step, stride_, ahead);
+      for (int r = 0; r < slot.size; r++) Math::add(slot.inputs[r], step, stride_, ahead);
       return;
     }
     float total = 0;
     for (int r = 0; r < slot.size; r++) total += rates[slot.rows[r]];
     for (int r = 0; r < slot.size; r++)
-      Math::add(input_row(slot.rows[r]), step, stride_, ahead, rates[slot.rows[r]] * (slot.size / total));
+      Math::add(slot.inputs[r], step, stride_, ahead, rates[slot.rows[r]] * (slot.size / total));
   }
 
   void record_loss() {

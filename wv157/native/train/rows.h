@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "common/exp.h"
 #include "model.h"
@@ -25,6 +26,14 @@ class Prefetcher {
   // The row to prefetch now. When we are far enough ahead, it is `idle`, which is already in the cache.
   const float* next() { return next_ < end_ && next_ - used_ < kLongestLead ? *next_++ : idle_; }
 
+  // A quick loop asks for only a half or a quarter of a row. More would make it wait for memory, while the
+  // slow loops had nothing left to ask for.
+  template <int Parts>
+  const float* next_part(Index stride) {
+    if (quarters_asked_ >= 4) quarters_asked_ = 0, in_parts_ = next();
+    return in_parts_ + std::exchange(quarters_asked_, quarters_asked_ + 4 / Parts) * stride / 4;
+  }
+
   // The next `count` rows of the list are about to be used. If the loops have fallen behind, catch up.
   void use(int count, int stride) {
     used_ += count;
@@ -44,12 +53,13 @@ class Prefetcher {
     }
   }
 
-  static constexpr Index kLocatedTogether = 96;
+  static constexpr Index kLocatedTogether = 192;
   // In rows: far enough ahead to hide the memory's latency, and near enough to stay in the L2 cache.
-  static constexpr int kShortestLead = 4, kLongestLead = 48;
+  static constexpr int kShortestLead = 4, kLongestLead = 80;
 
   const float *const *next_, *const *used_, *const *located_, *const *end_;
-  const float* idle_;
+  const float *idle_, *in_parts_ = nullptr;
+  int quarters_asked_ = 4;
 };
 
 // The types are wrapped because GCC mishandles a vector whose size depends on a template parameter.
@@ -77,9 +87,9 @@ struct Rows {
 
   // row += share * step
   static WV157_INLINE void add(float* row, float* step, Index stride, Prefetcher& ahead, float share = 1) {
-    const float* coming = ahead.next();
+    const float* coming = ahead.next_part<4>(stride);
     for (Index column = 0; column < stride; column += 2 * Width) {
-      __builtin_prefetch(coming + column);
+      __builtin_prefetch(coming + size_t(column) / 4);
       at(row, column) += share * at(step, column);
       at(row, column + Width) += share * at(step, column + Width);
     }
@@ -130,10 +140,10 @@ struct Rows {
   template <int Count>
   static WV157_INLINE void score(float* scores, float* const* rows, float* hidden, Index stride,
                                  Prefetcher& ahead) {
-    const float* coming = ahead.next();
+    const float* coming = ahead.next_part<2>(stride);
     Vector even[Count] = {}, odd[Count] = {};
     for (Index column = 0; column < stride; column += 2 * Width) {
-      __builtin_prefetch(coming + column);
+      __builtin_prefetch(coming + size_t(column) / 2);
       for (int k = 0; k < Count; k++) {
         even[k] += at(rows[k], column) * at(hidden, column);
         odd[k] += at(rows[k], column + Width) * at(hidden, column + Width);
@@ -159,12 +169,12 @@ struct Rows {
   template <int Count>
   static WV157_INLINE void correct(float* step, float* const* rows, const float* errors, float* hidden,
                                    Index stride, Prefetcher& ahead) {
-    const float* const coming[] = {ahead.next(), ahead.next()};
+    const float* coming = ahead.next();
     float* row[Count];
     float error[Count];
     for (int k = 0; k < Count; k++) row[k] = rows[k], error[k] = errors[k];
     for (Index column = 0; column < stride; column += 2 * Width) {
-      for (const float* later : coming) __builtin_prefetch(later + column);
+      __builtin_prefetch(coming + column);
       for (int v = 0; v < 2; v++) {
         const Index half = column + v * Width;
         const Vector input = at(hidden, half);

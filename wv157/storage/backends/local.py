@@ -4,17 +4,21 @@ import errno
 import fcntl
 import functools
 import glob
+import io
 import os
 import secrets
 import stat as modes
+import sys
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from wv157.errors import InputError, StorageError
 from wv157.storage.backends.protocol import CHUNK, FileInfo, MissingFile
 from wv157.storage.streams import Chunks
 
+HUGE_FILE_BYTES = 1 << 30
+_RELEASED_BYTES = 64 << 20
 _PARTIAL = ".wv157-partial"
 
 
@@ -96,6 +100,20 @@ def matching(pattern: str) -> list[str]:
     return sorted(paths)
 
 
+class _UncachedIfHuge(io.FileIO):
+    """A huge file goes to the disk as it is written, and reuses its pages instead of filling the memory."""
+
+    _written, _next_release = 0, HUGE_FILE_BYTES
+
+    def write(self, data: Any, /) -> int:
+        count = super().write(data)
+        self._written += count
+        if self._written >= self._next_release and sys.platform == "linux":
+            self._next_release = self._written + _RELEASED_BYTES
+            os.posix_fadvise(self.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        return count
+
+
 @contextmanager
 def create(path: str, final_name: Callable[[], str] | None = None, synced: bool = True) -> Iterator[BinaryIO]:
     folder = os.path.dirname(path)
@@ -105,7 +123,7 @@ def create(path: str, final_name: Callable[[], str] | None = None, synced: bool 
         if folder == "/dev" or (os.path.exists(path) and not os.path.isfile(path)):
             raise StorageError(f"{path}: cannot be written: it is a folder or a device")
         os.makedirs(folder, exist_ok=True)
-        file = open(partial, "xb")  # noqa: SIM115
+        file = io.BufferedWriter(_UncachedIfHuge(partial, "x"))
     try:
         with disk_faults(path):
             yield file
