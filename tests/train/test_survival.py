@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -13,9 +14,11 @@ from wv157.config.train import TrainSettings
 from wv157.errors import StorageError, TrainingError, Wv157Error
 from wv157.storage import Storage
 from wv157.train.api import train
+from wv157.train.checkpoint import Checkpoint
 from wv157.train.loop import TRAINING_TASK
 
 OFTEN = {"epoch": 20, "checkpoint_seconds": 0.005}
+LONG = {"epoch": 60}
 
 
 def interrupt_once_there_is(checkpoint):
@@ -47,6 +50,34 @@ def test_a_resumed_run_gives_the_bytes_of_an_unbroken_one(fit, checkpoint):
     assert not checkpoint.exists()
     unbroken, _ = fit("unbroken", epoch=20)
     assert checkpoint.with_suffix(".bin").read_bytes() == Path(unbroken + ".bin").read_bytes()
+
+
+def test_several_threads_train_on_while_a_checkpoint_is_written(fit, tmp_path, monkeypatch):
+    save, moved = Checkpoint.save, threading.Event()
+
+    def slow_save(self, state):
+        before = self.matrices[0].copy()
+        deadline = time.monotonic() + 5
+        while not moved.is_set() and time.monotonic() < deadline:
+            if (self.matrices[0] != before).any():
+                moved.set()
+        save(self, state)
+
+    monkeypatch.setattr(Checkpoint, "save", slow_save)
+    with pytest.raises(KeyboardInterrupt):
+        fit(options=interrupt_once_there_is(tmp_path / "out/model.checkpoint"), thread=2, **OFTEN | LONG)
+    assert moved.is_set()
+    monkeypatch.undo()
+    assert first_training_share(fit, thread=2, **LONG) > 0
+
+
+def test_a_checkpoint_that_cannot_be_written_stops_several_threads(fit, monkeypatch):
+    def full_disk(self, state):
+        raise StorageError("no space left")
+
+    monkeypatch.setattr(Checkpoint, "save", full_disk)
+    with pytest.raises(StorageError, match="no space left"):
+        fit(thread=2, **OFTEN)
 
 
 def test_a_run_resumes_on_another_number_of_threads(fit, checkpoint):

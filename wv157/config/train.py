@@ -86,7 +86,7 @@ class TrainSettings(Section):
     checkpoint_seconds: float | None = setting(
         None,
         "Training time between checkpoints, from which a stopped run resumes.  "
-        "[default: 60, or 5% of a short training; more if saving would take over 2% of the time]",
+        "[default: 60, or 5% of a short training; more if saving would take over 2.5% of the time]",
         gt=0,
     )
 

@@ -61,16 +61,17 @@ class Storage:
 
     @contextmanager
     def create(
-        self, url: str, final_name: Callable[[], str] | None = None, synced: bool = True
+        self, url: str, final_name: Callable[[], str] | None = None, synced: bool = True, cached: bool = True
     ) -> Iterator[BinaryIO]:
         """Write a file that appears whole, or not at all if the block raises.
 
         `final_name` is asked after the block, and may give the file another name in the same folder.
-        A local file that is not `synced` outlasts a kill, but perhaps not a power cut.
+        A local file that is not `synced` outlasts a kill, but perhaps not a power cut. A large one is
+        written sooner if it need not stay `cached` for a reader.
         """
         url = absolute(url)
         if is_local(url):
-            with local.create(url, final_name, synced) as file:
+            with local.create(url, final_name, synced, cached) as file:
                 yield file
             return
         buckets = self._buckets(url)

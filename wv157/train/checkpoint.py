@@ -2,8 +2,10 @@
 
 import json
 import logging
+import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
 from io import BufferedReader
 from typing import Any, Self, cast
 
@@ -44,6 +46,8 @@ class Checkpoint:
     identity: dict[str, Any]
     """The settings and the text's digest. Only a run with the same ones resumes."""
     matrices: Sequence[np.ndarray]
+    abandoned: threading.Event = field(default_factory=threading.Event)
+    """Ends a saving that another thread has under way. The checkpoint before it stays."""
 
     @classmethod
     def find(
@@ -68,9 +72,11 @@ class Checkpoint:
             _Header(format=FORMAT, identity=self.identity, state=state).model_dump_json().encode() + b"\n"
         )
         digest = xxhash.xxh3_64(header)
-        with self.storage.create(self.url) as file:
+        with self.storage.create(self.url, cached=False) as file:
             file.write(header)
-            for piece in self._pieces():
+            for piece in map(bytes, self._pieces()):  # A copy, since training may go on.
+                if self.abandoned.is_set():
+                    raise CancelledError
                 file.write(piece)
                 digest.update(piece)
             file.write(digest.digest())

@@ -13,6 +13,7 @@ from wv157.native import _train
 from wv157.progress import Progress
 from wv157.train.checkpoint import Checkpoint, State
 from wv157.train.divergence import check_loss, check_weights
+from wv157.train.saving import Saver
 from wv157.train.text.counting import Vocabulary
 from wv157.train.text.encoding import EncodedText
 from wv157.train.weights import Weights
@@ -20,11 +21,6 @@ from wv157.train.weights import Weights
 TRAINING_TASK = "Training"
 POLL_SECONDS = 0.1
 LOSS_POINTS = 50
-# By default a checkpoint is saved each minute or each 5% of the work, unless that takes over 2% of the time.
-USUAL_INTERVAL, USUAL_SHARE, SHORTEST_INTERVAL = 60, 0.05, 2
-TRAINING_PER_SAVING = 50
-SAVED_BYTES_PER_SECOND = 500e6
-"""A guess, until the first checkpoint has been timed."""
 JOINT_FORM_TIME = 0.25
 """About this share of a joint model's time goes to its first part."""
 
@@ -70,33 +66,15 @@ class Loop:
         self.poll_seconds = min(POLL_SECONDS, max(interval or POLL_SECONDS, 0.001))
         if self.state.next_job:
             log.warning(f"Resuming from the checkpoint at {self.share:.0%}")
-        size = sum(matrix.nbytes for matrix in checkpoint.matrices)
-        saving_seconds = min(size / SAVED_BYTES_PER_SECOND, USUAL_INTERVAL / TRAINING_PER_SAVING)
         try:
-            while True:
-                is_due = self._next_checkpoint(interval, saving_seconds)
-                while self._train_until(is_due) and not is_due():
-                    pass
-                if self.state.next_job == self.jobs * len(self.parts):
-                    return self.state
-                started = time.monotonic()
-                checkpoint.save(self.state)
-                saving_seconds = time.monotonic() - started
+            with Saver(checkpoint, interval, self.threads, self.share) as saver:
+                while self._train_until(lambda: saver.is_due(self.share)):
+                    if saver.is_due(self.share):
+                        saver.save(self.state, self.share)
         except TrainingError:
             checkpoint.delete()
             raise
-
-    def _next_checkpoint(self, interval: float | None, saving_seconds: float) -> Callable[[], bool]:
-        """Tells when it is due."""
-        started, share = time.monotonic(), self.share
-        least = interval or max(SHORTEST_INTERVAL, TRAINING_PER_SAVING * saving_seconds)
-
-        def is_due() -> bool:
-            seconds = time.monotonic() - started
-            worthwhile = interval or seconds >= USUAL_INTERVAL or self.share - share >= USUAL_SHARE
-            return bool(worthwhile) and seconds >= least
-
-        return is_due
+        return self.state
 
     def _train_until(self, is_due: Callable[[], bool]) -> bool:
         """Or until the present part is done. Returns whether any job is left."""

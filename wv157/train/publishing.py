@@ -23,6 +23,8 @@ from wv157.train.text.counting import Vocabulary
 
 FORMAT = 1
 """Of PREFIX.train.json and PREFIX.positions.npz."""
+MOST_CACHED_BYTES = 2 << 30
+"""A smaller model stays in the page cache, for the scoring that follows."""
 
 
 @dataclass(frozen=True)
@@ -51,10 +53,11 @@ def publish(
     words, counts = trained.vocabulary.words, trained.vocabulary.counts
     rows = _Rows(3 * len(words) + recipe.bucket, progress)
     text_ending, write_text = (".vec.gz", write_vec_gz) if gzip_vec else (".vec", write_vec)
+    cached = 4 * recipe.dim * (2 * len(words) + recipe.bucket) <= MOST_CACHED_BYTES
     with ExitStack() as files:
 
         def create(suffix: str) -> IO[bytes]:
-            return files.enter_context(storage.create(prefix + suffix))
+            return files.enter_context(storage.create(prefix + suffix, cached=cached))
 
         binary, vec = create(".bin"), create(text_ending)
         tokens = stats.tokens + trained.earlier_tokens

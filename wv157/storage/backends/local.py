@@ -17,7 +17,6 @@ from wv157.errors import InputError, StorageError
 from wv157.storage.backends.protocol import CHUNK, FileInfo, MissingFile
 from wv157.storage.streams import Chunks
 
-HUGE_FILE_BYTES = 1 << 30
 _RELEASED_BYTES = 64 << 20
 _PARTIAL = ".wv157-partial"
 
@@ -100,22 +99,24 @@ def matching(pattern: str) -> list[str]:
     return sorted(paths)
 
 
-class _UncachedIfHuge(io.FileIO):
-    """A huge file goes to the disk as it is written, and reuses its pages instead of filling the memory."""
+class _Uncached(io.FileIO):
+    """Goes to the disk as it is written, and reuses its pages: new ones cost more than the copy."""
 
-    _written, _next_release = 0, HUGE_FILE_BYTES
+    _unreleased = 0
 
     def write(self, data: Any, /) -> int:
         count = super().write(data)
-        self._written += count
-        if self._written >= self._next_release and sys.platform == "linux":
-            self._next_release = self._written + _RELEASED_BYTES
+        self._unreleased += count
+        if self._unreleased >= _RELEASED_BYTES and sys.platform == "linux":
+            self._unreleased = 0
             os.posix_fadvise(self.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
         return count
 
 
 @contextmanager
-def create(path: str, final_name: Callable[[], str] | None = None, synced: bool = True) -> Iterator[BinaryIO]:
+def create(
+    path: str, final_name: Callable[[], str] | None = None, synced: bool = True, cached: bool = True
+) -> Iterator[BinaryIO]:
     folder = os.path.dirname(path)
     # The leading dot hides it from Spark, pyarrow and shell globs.
     partial = os.path.join(folder, f".{secrets.token_hex(8)}{_PARTIAL}")
@@ -123,7 +124,7 @@ def create(path: str, final_name: Callable[[], str] | None = None, synced: bool 
         if folder == "/dev" or (os.path.exists(path) and not os.path.isfile(path)):
             raise StorageError(f"{path}: cannot be written: it is a folder or a device")
         os.makedirs(folder, exist_ok=True)
-        file = io.BufferedWriter(_UncachedIfHuge(partial, "x"))
+        file = io.BufferedWriter((io.FileIO if cached else _Uncached)(partial, "x"))
     try:
         with disk_faults(path):
             yield file
