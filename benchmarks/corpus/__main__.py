@@ -1,7 +1,7 @@
 """python -m benchmarks.corpus [peers] [identify] [scale] [plan] [listing] [shuffle]
 
 `prepare` only builds the inputs and the peers. `quick` is `peers` without the two slow ones.
-`whole` runs 2 and 20 GB to vectors, and needs 55 GB of disk.
+`whole` runs 2 and 20 GB to vectors, and needs 55 GB of disk. `kills` kills each stage, and resumes it.
 """
 
 import json
@@ -185,6 +185,10 @@ def shuffle():
     subprocess.run([sys.executable, "-m", "benchmarks.corpus.shuffle"], check=True)
 
 
+def kills():
+    subprocess.run([sys.executable, "-m", "benchmarks.corpus.kills"], check=True)
+
+
 def identify():
     print("\nIdentification alone", flush=True)
     subprocess.run([sys.executable, "-m", "benchmarks.identify"], check=True)
@@ -204,8 +208,13 @@ PARTS = {
     "listing": listing,
     "shuffle": shuffle,
 }
+EXTRAS = {
+    "prepare": prepare,
+    "quick": lambda: beside_peers(["plain script"]),
+    "whole": whole_runs,
+    "kills": kills,
+}
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:
-        extras = {"prepare": prepare, "quick": lambda: beside_peers(["plain script"]), "whole": whole_runs}
-        (PARTS | extras)[part]()
+        (PARTS | EXTRAS)[part]()

@@ -1,4 +1,7 @@
-"""One timed run of our corpus stage, in a process of its own. Prints its figures as JSON."""
+"""One timed run of our corpus stage, in a process of its own. Prints its figures as JSON.
+
+An argument gives the seconds after which all its processes are killed.
+"""
 
 import json
 import sys
@@ -32,7 +35,14 @@ def watch_mail(out, sizes):
         time.sleep(0.25)
 
 
-def main(tables):
+def kill_everything():
+    driver = psutil.Process()
+    for process in [*driver.children(recursive=True), driver]:
+        with suppress(psutil.Error):
+            process.kill()
+
+
+def main(tables, kill_after=None):
     from wv157 import pipeline
     from wv157.config.run import RunSettings, overridden
     from wv157.spark.session import start_context
@@ -47,12 +57,17 @@ def main(tables):
         )
     warm_up = {
         "out": str(out / "start"),
+        "start": "corpus",
         "until": "corpus",
         "lang": [],
         "sources": {"wet": [], "text": str(out / "*.txt")},
     }
     pipeline.run(RunSettings.checked(overridden(tables, warm_up)))
     ready = time.monotonic()
+    if kill_after:
+        timer = threading.Timer(kill_after, kill_everything)
+        timer.daemon = True
+        timer.start()
 
     peaks = dict.fromkeys(("driver", "jvm", "worker"), 0)
     threading.Thread(target=watch_memory, args=[peaks], daemon=True).start()
@@ -77,4 +92,4 @@ def main(tables):
 
 
 if __name__ == "__main__":
-    main(json.load(sys.stdin))
+    main(json.load(sys.stdin), *map(float, sys.argv[1:]))

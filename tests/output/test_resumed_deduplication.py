@@ -12,8 +12,12 @@ import pytest
 from tests.output.test_any_history import Killed, killed_after
 from tests.pipeline.web import corpus, crawl_file, line, write_crawl
 from tests.support.fixtures import s3, storage  # noqa: F401
+from wv157.corpus import extraction
+from wv157.errors import InputError
+from wv157.output import layout
 from wv157.pipeline.corpus import deduplicate, verify
 from wv157.pipeline.corpus.deduplicate.phases import Phases
+from wv157.sources.reading import read_pages
 from wv157.stats import FailedFile
 
 USUAL = {"until": "corpus", "near_duplicates": True, "keep_dropped": True, "unnatural_filter": False}
@@ -191,10 +195,30 @@ def test_a_file_that_fails_again_in_other_words_costs_nothing(runs, tmp_path, mo
     (tmp_path / "wet/cut.warc.wet.gz").write_bytes(crawl_file(9)[:40])
     runs(kill_at=12, max_failed_files=1)
     earlier = {*runs.done}
+    (runs.out / layout.EXCUSED_FILES).unlink()
     monkeypatch.setattr(FailedFile, "of", lambda url, _: FailedFile(url=url, cause="HTTP 503"))
     runs(max_failed_files=1)
     assert "HTTP 503" in runs.stats.model_dump_json()
     assert len(earlier) == 12 and earlier.isdisjoint(runs.done)
+
+
+@pytest.mark.parametrize("budget", [1, 0])
+def test_a_stopped_run_ends_without_its_failed_file_if_the_budget_allows(runs, tmp_path, monkeypatch, budget):
+    (tmp_path / "wet/late.warc.wet.gz").write_bytes(crawl_file(9))
+
+    def outage(unit, *rest):
+        if "late" in unit.url:
+            raise InputError("HTTP 503")
+        return read_pages(unit, *rest)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(extraction, "read_pages", outage)
+        runs(kill_at=12, max_failed_files=1)
+    earlier = {*runs.done}
+    runs(max_failed_files=budget)
+    assert ("HTTP 503" in runs.stats.model_dump_json()) == earlier.isdisjoint(runs.done) == bool(budget)
+    runs(max_failed_files=budget)
+    assert "HTTP 503" not in runs.stats.model_dump_json()
 
 
 def test_prune_deletes_a_draft_whose_languages_no_input_has(runs, out, tmp_path):

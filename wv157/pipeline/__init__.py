@@ -17,6 +17,7 @@ from wv157.output.privacy import public_names
 from wv157.output.store import Store, has_records
 from wv157.pipeline.context import Run
 from wv157.pipeline.corpus import stage as corpus_stage
+from wv157.pipeline.corpus.budget import excuse
 from wv157.pipeline.corpus.inputs import find_inputs
 from wv157.pipeline.room.later_stages import before_tokens, before_training
 from wv157.pipeline.tokens import stage as tokens_stage
@@ -105,5 +106,6 @@ def _run_stages(current: Run, stages: dict[StageName, Stage]) -> RunStats:
         with suppress(Wv157Error):
             write_views(store)
         raise
+    excuse(current, {})
     warn_of_damage(store)
     return write_views(store)

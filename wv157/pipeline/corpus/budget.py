@@ -1,13 +1,21 @@
 """The failure budget: how many input files a run may fail to read whole."""
 
 from collections.abc import Sequence
+from itertools import chain
+
+from pydantic import TypeAdapter
 
 from wv157.corpus.accounts import by_file
 from wv157.output import layout
+from wv157.output.parts import PartStore, part_name
 from wv157.pipeline.context import Run
+from wv157.sources.unit import Unit
 from wv157.stats import FailedFile
 
 NAMED_FAILURES = 3
+FailedParts = dict[str, list[FailedFile]]
+"""By the name that the part would have if it were whole."""
+_STORED = TypeAdapter(FailedParts)
 
 
 def over_budget(run: Run, failures: Sequence[FailedFile], all_read: bool = True) -> str | None:
@@ -26,3 +34,24 @@ def over_budget(run: Run, failures: Sequence[FailedFile], all_read: bool = True)
         f"{len(failed)} of the input files could not be read whole ({named}). "
         f"Mend them or, if the fault has passed, run again; or {budget}"
     )
+
+
+def excuse(run: Run, failures: FailedParts) -> None:
+    """The run goes on without these files. Until it ends, so does a run that resumes it.
+
+    Else one file that could now be read would change the corpus, and void all the work that was kept.
+    """
+    if failures:
+        run.folder.write_if_changed(layout.EXCUSED_FILES, _STORED.dump_json(failures))
+    else:
+        run.folder.delete([layout.EXCUSED_FILES])
+
+
+def excused(run: Run, store: PartStore, unread: Sequence[Unit]) -> FailedParts:
+    """The failures of all the `unread` units, if none need be read now. Otherwise it is empty."""
+    if not unread or not all(map(store.has_failed, unread)):
+        return {}
+    known = run.folder.recall(layout.EXCUSED_FILES, _STORED.validate_json) or {}
+    affordable = len(by_file([*chain(*known.values())])) <= run.settings.sources.max_failed_files
+    names = {*map(part_name, unread)}
+    return {name: known[name] for name in sorted(names)} if affordable and names <= known.keys() else {}

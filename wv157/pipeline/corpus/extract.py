@@ -15,6 +15,7 @@ from wv157.output.parts import PartStore, part_name
 from wv157.output.records import Basis
 from wv157.pipeline import redo
 from wv157.pipeline.context import TASKS_PER_CORE, Run
+from wv157.pipeline.corpus.budget import excused
 from wv157.pipeline.corpus.downloads import read_crawl_files
 from wv157.pipeline.corpus.filters import FilterRecipe, ShippedFilter, open_filter
 from wv157.pipeline.corpus.hub_copies import with_copies
@@ -52,7 +53,7 @@ class Extracted(NamedTuple):
     store: PartStore
     parts: list[tuple[Unit, FileInfo]]
     results: list[UnitResult]
-    """Of the units that were read just now."""
+    """Of the units that were read just now, or excused."""
 
 
 @dataclass(frozen=True)
@@ -109,8 +110,9 @@ def _junk_recipe(run: Run, kind: str) -> JunkRecipe | None:
 def extract(run: Run, kind: str, units: Sequence[Unit], recipe: FilterRecipe) -> Extracted:
     """Read the units that have no whole part yet."""
     store = part_store(run, kind, recipe)
-    results: list[UnitResult] = []
-    if new := [unit for unit in units if not store.is_done(unit)]:
+    new = [unit for unit in units if not store.is_done(unit)]
+    results = [UnitResult(part, failed, 0) for part, failed in excused(run, store, new).items()]
+    if new and not results:
         store.open_for_writing()
         shipped = None if kind == "declared" else recipe.ship(run.cluster)
         extractor = extractor_for(run, store.note.languages)

@@ -14,6 +14,7 @@ from wv157.output.parts import PartStore
 from wv157.output.records import digest
 from wv157.pipeline import redo
 from wv157.pipeline.context import Run
+from wv157.pipeline.corpus.budget import FailedParts, excused
 from wv157.pipeline.corpus.calibrate import base_only, calibrated, remembered_profile
 from wv157.pipeline.corpus.extract import (
     IDENTIFIED_KINDS,
@@ -48,6 +49,10 @@ class Reading:
     @property
     def failed(self) -> list[FailedFile]:
         return [file for kind in self.kinds for result in kind.results for file in result.failed]
+
+    @property
+    def failed_parts(self) -> FailedParts:
+        return {result.part: result.failed for kind in self.kinds for result in kind.results if result.failed}
 
     @property
     def parts(self) -> dict[Unit, FileInfo]:
@@ -103,6 +108,9 @@ def forecast_reading(run: Run, units: Sequence[Unit], recipe: FilterRecipe) -> I
         if kind_recipe := recipe if kind in TRUSTED_KINDS else identifying:
             store = part_store(run, kind, kind_recipe)
             unread = [unit for unit in own if not store.is_done(unit)]
+            if excused(run, store, unread):
+                yield f"will leave the failed files of {KINDS[kind]} for the next run, and finish the stopped one"
+                continue
             reasons = {unit.label or unit.origin: _why_read(store, unit) for unit in unread}
             left = len({unit.url for unit in unread})
             files = len({unit.url for unit in own})

@@ -11,7 +11,7 @@ from wv157.output import layout
 from wv157.output.parts import delete_parts, part_id
 from wv157.output.privacy import public_names
 from wv157.pipeline.context import Run
-from wv157.pipeline.corpus.budget import over_budget
+from wv157.pipeline.corpus.budget import excuse, over_budget
 from wv157.pipeline.corpus.corpora import make_corpora
 from wv157.pipeline.corpus.downloads import delete_copies
 from wv157.pipeline.corpus.dumps import copied_units, copy_dumps, delete_older_dumps, missing_dumps
@@ -114,6 +114,7 @@ def _build(inputs: Inputs, run: Run) -> None:
         if any(run.settings.wants(code) and record.has_text for code, record in run.store.languages.items()):
             raise InputError(problem)
         run.failures.append(problem)
+    excuse(run, {} if problem else reading.failed_parts)
 
     grouped = group_inputs([*units, *missing])
     tally = count_lines(run, grouped, reading)
