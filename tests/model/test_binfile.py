@@ -35,6 +35,9 @@ def test_reads_what_fasttext_wrote(stock_vectors):
     assert np.array_equal(model.output, stock.get_output_matrix())
     assert np.array_equal(model.word_vectors(QUERIES), [stock.get_word_vector(word) for word in QUERIES])
     assert model.word_vectors([]).shape == (0, 10)
+    known = [word for word in words if "\\" not in word]
+    assert np.array_equal([model.known_vector(word, len(words)) for word in known], [stock[w] for w in known])
+    assert model.known_vector(words[3], 3) is model.known_vector("no such word", len(words)) is None
 
 
 def test_a_word_that_is_not_utf8_keeps_its_vector(stock_vectors):

@@ -53,22 +53,22 @@ class Dictionary:
 
     def decoded(self, start: int, stop: int) -> list[str]:
         """The words from `start` up to `stop`."""
-        return decode_word(self._finder.joined(start, stop)).split("\0")[:-1]
+        return decode_word(self.finder.joined(start, stop)).split("\0")[:-1]
 
     def find(self, words: Sequence[str]) -> tuple[np.ndarray, list[bytes]]:
         """Each word's number, or -1, and the bytes that its n-grams are made from."""
         spellings = [word.encode("utf-8", "surrogatepass") for word in words]
-        ids = self._finder.find(spellings)
+        ids = self.finder.find(spellings)
         if "\\" in "".join(words):
             for position in np.flatnonzero(ids < 0).tolist():
                 stored = without_escapes(spellings[position])
-                [number] = self._finder.find([stored])
+                [number] = self.finder.find([stored])
                 if number >= 0 and decode_word(stored) == words[position]:
                     ids[position], spellings[position] = number, stored
         return ids, spellings
 
     @cached_property
-    def _finder(self) -> _model.WordFinder:
+    def finder(self) -> _model.WordFinder:
         return _model.WordFinder(self.file, self.offsets[: self.nwords + 1])
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -173,6 +173,17 @@ class Model:
         vectors = np.zeros((len(words), self.header.dim), np.float32)
         _model.mean_rows(matrix.view(np.uint8), owners, rows, vectors)
         return vectors
+
+    def known_vector(self, word: str, first: int) -> np.ndarray | None:
+        """`word_vectors` made quick for one of the `first` words of a .bin. None in every other case."""
+        if isinstance(self.stored_input, QuantizedMatrix) or self.kept_buckets is not None:
+            return None
+        header, spelling = self.header, word.encode("utf-8", "surrogatepass")
+        vector, matrix = np.zeros(header.dim, np.float32), self.stored_input.view(np.uint8)
+        ngrams = header.minn, header.maxn, header.bucket
+        return (
+            vector if self.dictionary.finder.known_vector(spelling, first, matrix, *ngrams, vector) else None
+        )
 
     def rows_of(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """For every input row that goes into a vector: which of the words it is for, and the row."""

@@ -16,6 +16,17 @@ def format_rows(words: list[bytes], vectors: np.ndarray, /) -> bytearray: ...
 class WordFinder:
     def __init__(self, file: np.ndarray, offsets: np.ndarray, /) -> None: ...
     def find(self, words: Iterable[bytes], /) -> np.ndarray: ...
+    def known_vector(
+        self,
+        word: bytes,
+        first: int,
+        matrix: np.ndarray,
+        minn: int,
+        maxn: int,
+        bucket: int,
+        mean: np.ndarray,
+        /,
+    ) -> bool: ...
     def joined(self, start: int, stop: int, /) -> bytes: ...
 
 class SentenceMeans:

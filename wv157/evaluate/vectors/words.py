@@ -78,7 +78,10 @@ class WordVectors:
 
     def __getitem__(self, word: str) -> np.ndarray:
         """The word's vector, as fastText gives it. A `.bin` makes an unseen word's from its n-grams."""
-        [vector] = self.look_up([require_type(word, str, _WORD)])
+        require_type(word, str, _WORD)
+        if self.model and (known := self.model.known_vector(word, len(self))) is not None:
+            return known
+        [vector] = self.look_up([word])
         if not vector.any() and word not in self:
             raise UnknownWord(f"{self.name} has no vector for {word!r}")
         return vector

@@ -1,5 +1,6 @@
 // The loops of wv157.model that run once per word or per number.
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 #include <string>
 
@@ -97,7 +98,16 @@ void sentence_means(SentenceMeans& self, const std::vector<std::string_view>& li
 
 constexpr size_t kRowsAhead = 3;
 
-// The matrix comes as bytes because a mapped file does not align its floats.
+// A matrix comes as bytes because a mapped file does not align its floats.
+void add_row(const uint8_t* __restrict source, float* __restrict sum, size_t dim) {
+  for (size_t j = 0; j < dim; ++j) sum[j] += read<float>(source + j * sizeof(float));
+}
+
+void divide(float* sum, size_t dim, size_t count) {
+  const float scale = 1.0 / std::max<size_t>(count, 1);
+  for (size_t j = 0; j < dim; ++j) sum[j] *= scale;
+}
+
 void add_rows(Array<const uint8_t, 2> matrix, Array<const int64_t> targets, Array<const int64_t> rows,
               Array<float, 2> sums) {
   const size_t dim = sums.shape(1);
@@ -110,9 +120,7 @@ void add_rows(Array<const uint8_t, 2> matrix, Array<const int64_t> targets, Arra
       const uint8_t* coming = &matrix(rows(i + kRowsAhead), 0);
       for (size_t at = 0; at < matrix.shape(1); at += 64) __builtin_prefetch(coming + at, 0, 2);
     }
-    const uint8_t* __restrict source = &matrix(row, 0);
-    float* __restrict sum = &sums(target, 0);
-    for (size_t j = 0; j < dim; ++j) sum[j] += read<float>(source + j * sizeof(float));
+    add_row(&matrix(row, 0), &sums(target, 0), dim);
   }
 }
 
@@ -122,11 +130,22 @@ void mean_rows(Array<const uint8_t, 2> matrix, Array<const int64_t> targets, Arr
   add_rows(matrix, targets, rows, means);
   std::vector<size_t> counts(means.shape(0));
   for (size_t i = 0; i < targets.size(); ++i) ++counts[targets(i)];
-  for (size_t i = 0, dim = means.shape(1); i < counts.size(); ++i) {
-    const float scale = 1.0 / std::max<size_t>(counts[i], 1);
-    float* mean = &means(i, 0);
-    for (size_t j = 0; j < dim; ++j) mean[j] *= scale;
-  }
+  for (size_t i = 0; i < counts.size(); ++i) divide(&means(i, 0), means.shape(1), counts[i]);
+}
+
+// For a loop that asks for a word at a time. False unless it is among the `first` words, with a finite vector.
+bool known_vector(WordFinder& self, nb::bytes word, size_t first, Array<const uint8_t, 2> matrix, int minn, int maxn,
+                  uint32_t bucket, Array<float> mean) {
+  const size_t id = self.find(view(word)), dim = mean.size();
+  require(matrix.shape(0) == self.size() + bucket && matrix.shape(1) == dim * sizeof(float), "the shapes do not match");
+  if (id >= first) return false;
+  size_t rows = 0;
+  const auto add = [&](size_t row) { add_row(&matrix(row, 0), mean.data(), dim), ++rows; };
+  std::string wrapped;
+  add(id);
+  for_each_bucket(view(word), minn, maxn, bucket, wrapped, [&](uint32_t found) { add(self.size() + found); });
+  divide(mean.data(), dim, rows);
+  return std::all_of(mean.data(), mean.data() + dim, [](float value) { return std::isfinite(value); });
 }
 
 nb::bytearray format_rows(nb::list words, Array<const float, 2> vectors) {
@@ -168,6 +187,7 @@ NB_MODULE(_model, m) {
       .def("__init__", &wv157::init_finder, nb::arg().noconvert(), nb::arg().noconvert(), nb::keep_alive<1, 2>(),
            nb::keep_alive<1, 3>())
       .def("find", &wv157::find_words)
+      .def("known_vector", &wv157::known_vector)
       .def("joined", &wv157::joined_words);
   nb::class_<wv157::SentenceMeans>(m, "SentenceMeans")
       .def(nb::init<size_t, size_t>())
