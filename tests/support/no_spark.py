@@ -7,7 +7,7 @@ from wv157.spark.in_process import InProcess
 
 
 class NoSpark(InProcess):
-    def run_task(self, title, function):
+    def run_task(self, title, function, cores=1):
         return function()
 
     @contextmanager

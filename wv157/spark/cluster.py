@@ -12,6 +12,7 @@ from typing import Any, Protocol, Self, TypeVar
 
 from py4j.protocol import Py4JError
 from pyspark import RDD, SparkContext
+from pyspark.resource import ResourceProfile, ResourceProfileBuilder, TaskResourceRequests
 
 from wv157.progress import Progress
 from wv157.spark import failures
@@ -40,6 +41,8 @@ class Cluster:
         # A caller's own context, as in a notebook, is used as it is and left running.
         self._borrowed = SparkContext._active_spark_context
         self._context = self._borrowed
+        self._profiles: dict[int, ResourceProfile] = {}
+        self._profiles_lock = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -110,10 +113,11 @@ class Cluster:
         results = self._spread(items, function).map(lambda result: (0, result))
         return self._collect(title, results.reduceByKey(partial(_added, add), 1).values())[0]
 
-    def run_task(self, title: str, function: Callable[[], Result]) -> Result:
-        """Run one task as a job of its own. Threads may call this at once."""
+    def run_task(self, title: str, function: Callable[[], Result], cores: int = 1) -> Result:
+        """Run one task as a job of its own, which asks Spark for `cores`. Threads may call this at once."""
         self.context.setJobDescription(title)
-        return failures.collect(title, self._spread([None], lambda _: function()))[0]
+        rdd = self._spread([None], lambda _: function())
+        return failures.collect(title, rdd.withResources(self._profile(cores)) if cores > 1 else rdd)[0]
 
     @contextmanager
     def job_threads(self, count: int) -> Iterator[ThreadPoolExecutor]:
@@ -127,6 +131,14 @@ class Cluster:
                 pool.shutdown(wait=False, cancel_futures=True)
                 context.cancelJobGroup(group)
                 raise
+
+    def _profile(self, cores: int) -> ResourceProfile:
+        """Tasks of the same size share one, and so its executors: Spark tells profiles apart by id."""
+        with self._profiles_lock:
+            if cores not in self._profiles:
+                needs = TaskResourceRequests().cpus(cores)
+                self._profiles[cores] = ResourceProfileBuilder().require(needs).build
+            return self._profiles[cores]
 
     def _spread(self, items: Sequence[Item], function: Callable[[Item], Any]) -> RDD:
         """One task for each item."""

@@ -17,7 +17,6 @@ from wv157.pipeline.vectors.schedule import Demand, allot, run_within
 from wv157.pipeline.vectors.stored import memory_to_train
 from wv157.pipeline.vectors.trainer_task import REPORT_SECONDS, Trained, TrainerTask
 from wv157.spark.cluster import watching
-from wv157.spark.sized_tasks import SizedTasks
 from wv157.train.defaults import thread_count
 
 
@@ -34,13 +33,12 @@ def train_all(run: Run, pending: Mapping[str, TokensStep], ids: Mapping[str, Sto
     allotted = allot([*tasks], where.capacity, settings.thread)
     # Trainers that fit one executor together need not ask for cores, and so wait for no new executor.
     must_spread = where.per_task and sum(cores for _, cores in allotted) > where.capacity.node_cores
-    sized = SizedTasks(run.cluster.context) if must_spread else None
     running: set[Demand] = set()
     finished: set[Demand] = set()
 
     def start(demand: Demand, cores: int) -> Future[Trained | Wv157Error]:
         running.add(demand)
-        return pool.submit(_train, run, where, sized, demand, tasks[demand], cores)
+        return pool.submit(_train, run, where, must_spread, demand, tasks[demand], cores)
 
     def show() -> None:
         done: float = sum(demand.tokens for demand in finished.copy())
@@ -57,7 +55,7 @@ def train_all(run: Run, pending: Mapping[str, TokensStep], ids: Mapping[str, Sto
 
 
 def _train(
-    run: Run, where: Placement, sized: SizedTasks | None, demand: Demand, task: TrainerTask, cores: int
+    run: Run, where: Placement, must_spread: bool, demand: Demand, task: TrainerTask, cores: int
 ) -> Trained | Wv157Error:
     if (room := where.capacity.node_memory) and demand.memory > room:
         return TrainingError(
@@ -68,7 +66,7 @@ def _train(
     settings = run.settings.train.model_copy(update={"thread": threads})
     title, work = f"Training {demand.language}", partial(task.run, settings)
     try:
-        return sized.run(title, work, cores) if sized else run.cluster.run_task(title, work)
+        return run.cluster.run_task(title, work, cores if must_spread else 1)
     except Wv157Error as error:
         return error
 
