@@ -52,6 +52,7 @@ def test_flags_win_over_the_file_and_both_over_the_preset(tmp_path):
     [
         (b"[train]\ndimm = 3", "unknown setting 'dimm'"),
         (b"dim = 3", r"'dim' belongs under \[train\]"),
+        (b"[train]\nmax_tokens = 3", r"'max_tokens' belongs under \[corpus\], not \[train\]"),
         (b"train = 3", r"write \[train\]"),
         (b"[train]\ndim = 0", "--dim 0"),
         (b"[train]\nmin_count = 1\nmin-count = 2", "set twice"),

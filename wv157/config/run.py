@@ -90,6 +90,9 @@ class RunSettings(Section):
             table = values.get(name, {})
             if not isinstance(table, Mapping):
                 raise ConfigError(f"'{name}' is a table of settings: write [{name}]")
+            for key in sorted(table.keys() - section.model_fields.keys()):
+                if homes := [other for other in SECTIONS if key in SECTIONS[other].model_fields]:
+                    raise ConfigError(f"'{key}' belongs under [{homes[0]}], not [{name}]")
             sections[name] = section.checked(table, preset)
         return super().checked({**values, **sections, "preset": preset})
 

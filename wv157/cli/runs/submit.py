@@ -31,10 +31,10 @@ def _add_cloud(name: str, cloud: type[ClusterSettings], summary: str) -> None:
 
         cluster = cloud.checked(given(cloud, flags))
         submission = prepare(settings_from(flags), cluster)
+        click.echo("\n  ".join(["Asking for:", *submission.summary()]), err=dry_run)
         if dry_run:
             click.echo(json.dumps(submission.describe(), indent=2, ensure_ascii=False))
             return
-        click.echo("\n  ".join(["Asking for:", *submission.summary()]))
         with progress_bars() as progress:
             follow = start(submission, progress)
         click.echo(f"Submitted. The cluster stops when the job ends, or after {cluster.max_hours} hours.")

@@ -70,7 +70,10 @@ def means_by_kind(scores: Sequence[Score]) -> list[Score]:
 
 def run_verdict(language: LanguageStats) -> Verdict:
     scores = language.vectors.scores if language.vectors else []
-    return verdict(scores, language.trained_tokens, in_run=True)
+    found = verdict(scores, language.trained_tokens, in_run=True)
+    if found.too_small and "max_tokens" in language.tokenizer_dropped:
+        return found._replace(reason=f"{found.reason} The corpus has more: raise --max-tokens.")
+    return found
 
 
 def verdict(scores: Sequence[Score], tokens: int | None, in_run: bool = False) -> Verdict:
