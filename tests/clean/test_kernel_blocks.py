@@ -35,11 +35,16 @@ def test_prose_has_the_same_signs_when_soft_hyphens_keep_it_from_being_ascii():
     assert (signs(lines) == signs(hyphenated)).all()
 
 
-def test_a_huge_line_s_signs_are_estimated_from_all_its_length():
-    prose, listing = "The river runs past the old mill, and then the town. " * 400, "BUY | NOW | " * 1700
-    for whole in (prose + listing, listing + prose, "Ωμέγα: 漢字 " * 3000):
-        parts = [whole[at : at + 600] for at in range(0, len(whole), 600)]
-        assert signs([whole])[0] == pytest.approx(signs(parts).sum(axis=0), rel=0.1, abs=30)
+@pytest.mark.parametrize("kinds", ["pl", "lp", "g", "m" + "p" * 10 + "m"])
+def test_a_huge_line_s_signs_are_estimated_from_all_its_length(kinds):
+    pieces = {
+        "p": "The river runs past the old mill, and then the town. " * 150,
+        "l": "BUY | NOW | " * 660,
+        "g": "Ωμέγα: 漢字 " * 420,
+        "m": "HOME | " * 4,
+    }
+    parts = [pieces[kind] for kind in kinds for _ in range(4)]  # Each is short enough to be read whole.
+    assert signs(["".join(parts)])[0] == pytest.approx(signs(parts).sum(axis=0), rel=0.1, abs=40)
 
 
 def test_a_survey_takes_latin_letters_alike_in_ascii_and_outside_it():

@@ -23,7 +23,7 @@ CODE_VERSIONS = {
     "fineweb_sample": 1,  # the same, for calibration
     "profile": 1,
     "replace_personal": 2,
-    "unnatural_filter": 1,
+    "unnatural_filter": 2,
     "near_duplicates": 2,
     "corpus": 2,
     "tokens": 2,  # the files; the tokenisers have their own version

@@ -98,7 +98,7 @@ class ProseCounter {
     if (line.size() <= kStretches * kStretchBytes) return count_all(line, out);
     int64_t sums[kCounts] = {};
     for (size_t stretch = 0; stretch < kStretches; ++stretch) {
-      const size_t start = (line.size() - kStretchBytes) * stretch / (kStretches - 1);
+      const size_t start = line.size() * (2 * stretch + 1) / (2 * kStretches) - kStretchBytes / 2;
       count_all(whole_characters(line, start, start + kStretchBytes), out);
       for (int sign = 0; sign < kCounts; ++sign) sums[sign] += out[sign];
     }
@@ -107,7 +107,7 @@ class ProseCounter {
 
  private:
   static constexpr uint32_t kShortestContentWord = 4;
-  static constexpr size_t kStretches = 8, kStretchBytes = 512;
+  static constexpr size_t kStretches = 4, kStretchBytes = 2048;  // each is several windows of `Recent`
 
   static std::string_view whole_characters(std::string_view line, size_t start, size_t end) {
     while (start < end && is_continuation(line[start])) ++start;
