@@ -127,7 +127,8 @@ def train(
             stats.loss = loop.run(checkpoint, settings.checkpoint_seconds).loss
             trained = finish()
             stats.vocabulary = len(trained.vocabulary.words)
-            publish(trained, recipe, stats, prefix, gzip_vec, storage, threads, progress)
+            read_back = spent_checkpoints is not None  # A run takes the files' checksums.
+            publish(trained, recipe, stats, prefix, gzip_vec, storage, threads, progress, read_back)
             if spent_checkpoints is None:
                 checkpoint.delete()
             else:

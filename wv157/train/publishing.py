@@ -24,7 +24,7 @@ from wv157.train.text.counting import Vocabulary
 FORMAT = 1
 """Of PREFIX.train.json and PREFIX.positions.npz."""
 MOST_CACHED_BYTES = 2 << 30
-"""A smaller model stays in the page cache, for the scoring that follows."""
+"""A smaller model stays in the page cache, for the commands that follow."""
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,12 @@ def publish(
     storage: Storage,
     threads: int,
     progress: Progress,
+    read_back: bool = True,
 ) -> None:
     words, counts = trained.vocabulary.words, trained.vocabulary.counts
     rows = _Rows(3 * len(words) + recipe.bucket, progress)
     text_ending, write_text = (".vec.gz", write_vec_gz) if gzip_vec else (".vec", write_vec)
-    cached = 4 * recipe.dim * (2 * len(words) + recipe.bucket) <= MOST_CACHED_BYTES
+    cached = read_back or 4 * recipe.dim * (2 * len(words) + recipe.bucket) <= MOST_CACHED_BYTES
     with ExitStack() as files:
 
         def create(suffix: str) -> IO[bytes]:
