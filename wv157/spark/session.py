@@ -28,11 +28,13 @@ _DEFAULTS = {
     "spark.ui.showConsoleProgress": "false",
     # A second copy of a task would break the limits on connections, and train a language twice.
     "spark.speculation": "false",
-    # New memory must be zeroed, so a worker keeps one heap, in huge pages, for Arrow, NumPy and the kernels.
-    "spark.executorEnv.ARROW_DEFAULT_MEMORY_POOL": "system",
-    "spark.executorEnv.MALLOC_MMAP_MAX_": "0",
-    "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(256 << 20),
-    "spark.executorEnv.GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+}
+# New memory must be zeroed, so a worker keeps one heap, in huge pages, for Arrow, NumPy and the kernels.
+_WORKER_ENVIRONMENT = {
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }
 
 _archive: ClassArchive | None = None
@@ -111,10 +113,13 @@ def start_context(master: str | None) -> SparkContext:
             conf.setIfMissing("spark.python.daemon.module", "wv157.spark.daemon")
     try:
         let_idle_executors_leave(conf.setMaster(chosen))
-        return SparkContext(conf=conf)
+        context = SparkContext(conf=conf)
     except Exception as error:
         cause = getattr(error, "java_exception", error)
         raise ConfigError(f"Spark could not start with master {chosen}: {cause}".splitlines()[0]) from None
+    # Not as spark.executorEnv, which would reach the executors' Java too.
+    context.environment = _WORKER_ENVIRONMENT | context.environment
+    return context
 
 
 def stop_context(context: SparkContext, ended_well: bool) -> None:

@@ -55,7 +55,7 @@ class Storage:
         return as_stream(chunks, first=next(chunks, b""))
 
     def read(self, url: str, start: int = 0, end: int | None = None) -> bytes:
-        if is_local(url):  # One piece needs no second copy.
+        if is_local(url):  # A range that is read in one piece needs no second copy.
             return b"".join(local.chunks(absolute(url), start, end, _LARGEST_PIECE))
         return b"".join(self.chunks(url, start, end))
 
