@@ -1,4 +1,8 @@
-"""How much of each stage a run repeats if all its processes are killed at 80% of that stage's time."""
+"""How much of each stage a run repeats if all its processes are killed at 80% of that stage's time.
+
+The machine's speed drifts by more than is repeated. So the kill is timed from the last progress that the
+unbroken run had reported by then, and only the resumed run is compared with what that run had left.
+"""
 
 import json
 import shutil
@@ -15,19 +19,19 @@ TRAIN = {"model": "positional", "dim": 100, "epoch": 1, "thread": 1}
 PRODUCTS = {"corpus": "corpus/*/*", "tokens": "tokens/*/*", "vectors": "vectors/*.bin"}
 
 
-def seconds(out, stage, kill_after=None):
+def run(out, stage, kill=None):
     settings = tables(10 * FILES, out=str(out), train=TRAIN, evaluation={"known_sets": False})
     shutil.rmtree(out / "start", ignore_errors=True)
     out.mkdir(exist_ok=True)
     done = subprocess.run(
-        [sys.executable, "-m", "benchmarks.corpus.ours", *([str(kill_after)] if kill_after else [])],
+        [sys.executable, "-m", "benchmarks.corpus.ours", *([json.dumps(kill)] if kill else [])],
         input=json.dumps(settings | {"start": stage, "until": stage}),
         capture_output=True,
         text=True,
     )
-    if done.returncode != (-9 if kill_after else 0):
+    if done.returncode != (-9 if kill else 0):
         sys.exit(done.stderr or f"the {stage} stage ended before its kill")
-    return kill_after or json.loads(done.stdout)["total_seconds"]
+    return None if kill else json.loads(done.stdout)
 
 
 def checksums(out, stage):
@@ -38,14 +42,25 @@ def main():
     unbroken, killed = outs = FOLDER / "unbroken", FOLDER / "killed"
     for out in outs:
         shutil.rmtree(out, ignore_errors=True)
-    header("stage", "unbroken seconds", "killed at", "resumed", "repeated", "files", "the same bytes")
+    header(
+        "stage",
+        "unbroken seconds",
+        "killed in",
+        "seconds left",
+        "resumed",
+        "repeated",
+        "files",
+        "the same bytes",
+    )
     for stage in PRODUCTS:
-        whole = seconds(unbroken, stage)
-        before, after = seconds(killed, stage, SHARE * whole), seconds(killed, stage)
+        figures = run(unbroken, stage)
+        whole = figures["total_seconds"]
+        task, done, at = [step for step in figures["timeline"] if step[2] <= SHARE * whole][-1]
+        run(killed, stage, [task, done, SHARE * whole - at])
+        left, resumed = (1 - SHARE) * whole, run(killed, stage)["total_seconds"]
         expected = checksums(unbroken, stage)
-        times = (f"{time:.1f}" for time in (whole, before, after))
-        repeated = f"{(before + after) / whole - 1:.0%}"
-        row(stage, *times, repeated, len(expected), checksums(killed, stage) == expected)
+        times = f"{whole:.1f}", task, f"{left:.1f}", f"{resumed:.1f}", f"{(resumed - left) / whole:.0%}"
+        row(stage, *times, len(expected), checksums(killed, stage) == expected)
     for out in outs:
         shutil.rmtree(out)
 

@@ -1,6 +1,6 @@
 """One timed run of our corpus stage, in a process of its own. Prints its figures as JSON.
 
-An argument gives the seconds after which all its processes are killed.
+An argument, [task, done, seconds], has all its processes killed that long after the run has got so far.
 """
 
 import json
@@ -42,7 +42,19 @@ def kill_everything():
             process.kill()
 
 
-def main(tables, kill_after=None):
+def watch_progress(timeline, started, kill=None):
+    timer = threading.Timer(kill[2] if kill else 0, kill_everything)
+    timer.daemon = True
+
+    def progress(task, done, *_):
+        timeline.setdefault((task, done), time.monotonic() - started)
+        if kill and task == kill[0] and done >= kill[1] and not timer.ident:
+            timer.start()
+
+    return progress
+
+
+def main(tables, kill=None):
     from wv157 import pipeline
     from wv157.config.run import RunSettings, overridden
     from wv157.spark.session import start_context
@@ -64,16 +76,13 @@ def main(tables, kill_after=None):
     }
     pipeline.run(RunSettings.checked(overridden(tables, warm_up)))
     ready = time.monotonic()
-    if kill_after:
-        timer = threading.Timer(kill_after, kill_everything)
-        timer.daemon = True
-        timer.start()
 
     peaks = dict.fromkeys(("driver", "jvm", "worker"), 0)
     threading.Thread(target=watch_memory, args=[peaks], daemon=True).start()
     mail = {}
     threading.Thread(target=watch_mail, args=[out, mail], daemon=True).start()
-    stats = pipeline.run(RunSettings.checked(tables))
+    timeline = {}
+    stats = pipeline.run(RunSettings.checked(tables), watch_progress(timeline, ready, kill))
     funnels = {code: own.sources["wet"] for code, own in stats.languages.items() if "wet" in own.sources}
     figures = {
         "start_up": ready - STARTED,
@@ -82,6 +91,7 @@ def main(tables, kill_after=None):
         "kept": sum(funnel.kept for funnel in funnels.values()),
         "duplicates": sum(funnel.dropped.get("duplicate", 0) for funnel in funnels.values()),
         "tokens": {code: funnel.tokens or 0 for code, funnel in funnels.items()},
+        "timeline": [(*step, seconds) for step, seconds in timeline.items()],
         "memory": peaks,
         "bytes": {
             "shuffle": sum(mail.values()),
@@ -92,4 +102,4 @@ def main(tables, kill_after=None):
 
 
 if __name__ == "__main__":
-    main(json.load(sys.stdin), *map(float, sys.argv[1:]))
+    main(json.load(sys.stdin), *map(json.loads, sys.argv[1:]))
