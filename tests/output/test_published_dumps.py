@@ -1,10 +1,13 @@
 """Runs on dumps that come from a mirror of Wikimedia's."""
 
+from unittest.mock import Mock
+
 import pytest
 
 from tests.support.files import multistream_dump
 from wv157.config.run import RunSettings
 from wv157.errors import InputError, Wv157Error
+from wv157.pipeline.tokens import stage as tokens_stage
 from wv157.plan.projection import make_plan
 from wv157.storage import compression
 
@@ -29,6 +32,21 @@ def test_a_wiki_without_a_dump_is_one_failed_file_and_is_sought_again(corpus, si
     site.add_dump("cywiki", multistream_dump("cywiki", {"Un": "Dyma erthygl gyntaf y gwyddoniadur rhydd."}))
     stats = corpus(wikipedia=True, lang="br,cy")
     assert stats.languages["cy"].sources and "no complete dump" not in stats.model_dump_json()
+
+
+@pytest.mark.parametrize("start", ["corpus", "tokens"])
+def test_a_stopped_run_ends_without_the_dump_that_it_lacked(run, site, monkeypatch, start):
+    site.add_dump("brwiki", DUMP)
+    settings = site.sources | {"wikipedia": True, "lang": "br,cy", "trusted": "none", "max_failed_files": 1}
+    if start != "corpus":
+        run(until="corpus", **settings)
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(tokens_stage, "tokenize", Mock(side_effect=KeyboardInterrupt))
+        run(start=start, until="tokens", **settings)
+
+    site.add_dump("cywiki", multistream_dump("cywiki", {"Un": "Dyma erthygl gyntaf y gwyddoniadur rhydd."}))
+    assert "no complete dump of cywiki" in run(until="tokens", **settings).model_dump_json()
+    assert run(until="tokens", **settings).languages["cy"].total.kept
 
 
 def test_only_a_dump_that_matched_its_checksum_may_expand_freely(corpus, site, tmp_path, monkeypatch):

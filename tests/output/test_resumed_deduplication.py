@@ -195,7 +195,7 @@ def test_a_file_that_fails_again_in_other_words_costs_nothing(runs, tmp_path, mo
     (tmp_path / "wet/cut.warc.wet.gz").write_bytes(crawl_file(9)[:40])
     runs(kill_at=12, max_failed_files=1)
     earlier = {*runs.done}
-    (runs.out / layout.EXCUSED_FILES).unlink()
+    (runs.out / layout.WAIVER).unlink()
     monkeypatch.setattr(FailedFile, "of", lambda url, _: FailedFile(url=url, cause="HTTP 503"))
     runs(max_failed_files=1)
     assert "HTTP 503" in runs.stats.model_dump_json()

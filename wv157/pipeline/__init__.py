@@ -17,7 +17,7 @@ from wv157.output.privacy import public_names
 from wv157.output.store import Store, has_records
 from wv157.pipeline.context import Run
 from wv157.pipeline.corpus import stage as corpus_stage
-from wv157.pipeline.corpus.budget import excuse
+from wv157.pipeline.corpus.budget import note_whether_ended
 from wv157.pipeline.corpus.inputs import find_inputs
 from wv157.pipeline.room.later_stages import before_tokens, before_training
 from wv157.pipeline.tokens import stage as tokens_stage
@@ -85,6 +85,7 @@ def _run_stages(current: Run, stages: dict[StageName, Stage]) -> RunStats:
     try:
         if "corpus" not in stages:
             current.take_stored_languages()
+            note_whether_ended(current, False)
         forecast = [line for stage in stages.values() for line in stage.forecast(current)]
         for line in forecast or ["no finished work needs redoing"]:
             log.info("%s", line)
@@ -106,6 +107,6 @@ def _run_stages(current: Run, stages: dict[StageName, Stage]) -> RunStats:
         with suppress(Wv157Error):
             write_views(store)
         raise
-    excuse(current, {})
+    note_whether_ended(current, True)
     warn_of_damage(store)
     return write_views(store)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain
 
-from pydantic import TypeAdapter
+from pydantic import BaseModel
 
 from wv157.corpus.accounts import by_file
 from wv157.output import layout
@@ -13,9 +13,18 @@ from wv157.sources.unit import Unit
 from wv157.stats import FailedFile
 
 NAMED_FAILURES = 3
-FailedParts = dict[str, list[FailedFile]]
-"""By the name that the part would have if it were whole."""
-_STORED = TypeAdapter(FailedParts)
+FailedInputs = dict[str, list[FailedFile]]
+"""By the name of a unit's whole part or, for a dump that could not be copied, by its language."""
+
+
+class _Waiver(BaseModel):
+    """The files that a run went on without. If it was stopped, the run that resumes it does so too.
+
+    Else one file that could now be read would change the corpus, and void all the work that was kept.
+    """
+
+    failures: FailedInputs
+    run_ended: bool = False
 
 
 def over_budget(run: Run, failures: Sequence[FailedFile], all_read: bool = True) -> str | None:
@@ -36,22 +45,30 @@ def over_budget(run: Run, failures: Sequence[FailedFile], all_read: bool = True)
     )
 
 
-def excuse(run: Run, failures: FailedParts) -> None:
-    """The run goes on without these files. Until it ends, so does a run that resumes it.
-
-    Else one file that could now be read would change the corpus, and void all the work that was kept.
-    """
+def waive(run: Run, failures: FailedInputs) -> None:
     if failures:
-        run.folder.write_if_changed(layout.EXCUSED_FILES, _STORED.dump_json(failures))
+        run.folder.write_if_changed(layout.WAIVER, _Waiver(failures=failures).model_dump_json().encode())
     else:
-        run.folder.delete([layout.EXCUSED_FILES])
+        run.folder.delete([layout.WAIVER])
 
 
-def excused(run: Run, store: PartStore, unread: Sequence[Unit]) -> FailedParts:
-    """The failures of all the `unread` units, if none need be read now. Otherwise it is empty."""
-    if not unread or not all(map(store.has_failed, unread)):
+def note_whether_ended(run: Run, ended: bool) -> None:
+    """A run of the later stages alone builds on the same corpus, so the waiver outlasts its own run."""
+    if waiver := run.folder.recall(layout.WAIVER, _Waiver.model_validate_json):
+        waiver.run_ended = ended
+        run.folder.write_if_changed(layout.WAIVER, waiver.model_dump_json().encode())
+
+
+def waived(run: Run) -> FailedInputs:
+    waiver = run.folder.recall(layout.WAIVER, _Waiver.model_validate_json)
+    if not waiver or waiver.run_ended or run.settings.refresh:
         return {}
-    known = run.folder.recall(layout.EXCUSED_FILES, _STORED.validate_json) or {}
-    affordable = len(by_file([*chain(*known.values())])) <= run.settings.sources.max_failed_files
-    names = {*map(part_name, unread)}
-    return {name: known[name] for name in sorted(names)} if affordable and names <= known.keys() else {}
+    failed = by_file([*chain(*waiver.failures.values())])
+    return waiver.failures if len(failed) <= run.settings.sources.max_failed_files else {}
+
+
+def waived_units(run: Run, store: PartStore, unread: Sequence[Unit]) -> FailedInputs:
+    """All of the `unread` units or none: if one must be read, the corpus changes anyway."""
+    known = waived(run) if unread and all(map(store.has_failed, unread)) else {}
+    names = [*map(part_name, unread)] if known else []
+    return {name: known[name] for name in names} if known.keys() >= {*names} else {}

@@ -15,7 +15,7 @@ from wv157.output.parts import PartStore, part_name
 from wv157.output.records import Basis
 from wv157.pipeline import redo
 from wv157.pipeline.context import TASKS_PER_CORE, Run
-from wv157.pipeline.corpus.budget import excused
+from wv157.pipeline.corpus.budget import waived_units
 from wv157.pipeline.corpus.downloads import read_crawl_files
 from wv157.pipeline.corpus.filters import FilterRecipe, ShippedFilter, open_filter
 from wv157.pipeline.corpus.hub_copies import with_copies
@@ -53,7 +53,7 @@ class Extracted(NamedTuple):
     store: PartStore
     parts: list[tuple[Unit, FileInfo]]
     results: list[UnitResult]
-    """Of the units that were read just now, or excused."""
+    """Of the units that were read just now, or whose failure is waived."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def extract(run: Run, kind: str, units: Sequence[Unit], recipe: FilterRecipe) ->
     """Read the units that have no whole part yet."""
     store = part_store(run, kind, recipe)
     new = [unit for unit in units if not store.is_done(unit)]
-    results = [UnitResult(part, failed, 0) for part, failed in excused(run, store, new).items()]
+    results = [UnitResult(part, failed, 0) for part, failed in waived_units(run, store, new).items()]
     if new and not results:
         store.open_for_writing()
         shipped = None if kind == "declared" else recipe.ship(run.cluster)

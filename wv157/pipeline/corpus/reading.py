@@ -14,7 +14,7 @@ from wv157.output.parts import PartStore
 from wv157.output.records import digest
 from wv157.pipeline import redo
 from wv157.pipeline.context import Run
-from wv157.pipeline.corpus.budget import FailedParts, excused
+from wv157.pipeline.corpus.budget import FailedInputs, waived_units
 from wv157.pipeline.corpus.calibrate import base_only, calibrated, remembered_profile
 from wv157.pipeline.corpus.extract import (
     IDENTIFIED_KINDS,
@@ -51,7 +51,7 @@ class Reading:
         return [file for kind in self.kinds for result in kind.results for file in result.failed]
 
     @property
-    def failed_parts(self) -> FailedParts:
+    def failed_parts(self) -> FailedInputs:
         return {result.part: result.failed for kind in self.kinds for result in kind.results if result.failed}
 
     @property
@@ -108,8 +108,7 @@ def forecast_reading(run: Run, units: Sequence[Unit], recipe: FilterRecipe) -> I
         if kind_recipe := recipe if kind in TRUSTED_KINDS else identifying:
             store = part_store(run, kind, kind_recipe)
             unread = [unit for unit in own if not store.is_done(unit)]
-            if excused(run, store, unread):
-                yield f"will leave the failed files of {KINDS[kind]} for the next run, and finish the stopped one"
+            if waived_units(run, store, unread):
                 continue
             reasons = {unit.label or unit.origin: _why_read(store, unit) for unit in unread}
             left = len({unit.url for unit in unread})

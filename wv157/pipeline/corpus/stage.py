@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from wv157.corpus.accounts import Ledger
+from wv157.corpus.accounts import Ledger, by_file
 from wv157.corpus.extraction import is_declared
 from wv157.corpus.parts import DamagedPart
 from wv157.corpus.tally import InputTally
@@ -11,7 +11,7 @@ from wv157.output import layout
 from wv157.output.parts import delete_parts, part_id
 from wv157.output.privacy import public_names
 from wv157.pipeline.context import Run
-from wv157.pipeline.corpus.budget import excuse, over_budget
+from wv157.pipeline.corpus.budget import over_budget, waive, waived
 from wv157.pipeline.corpus.corpora import make_corpora
 from wv157.pipeline.corpus.downloads import delete_copies
 from wv157.pipeline.corpus.dumps import copied_units, copy_dumps, delete_older_dumps, missing_dumps
@@ -36,8 +36,12 @@ ROUNDS_OF_MENDING = 10
 def forecast(inputs: Inputs, run: Run) -> Iterator[str]:
     store = run.store
     yield from (f"{name} {meaning}, until --refresh" for name, meaning in inputs.pinned.items())
+    left_out = waived(run)
     copies = {
-        dump: copied_units(dump, run.folder) for dump in inputs.dumps if not isinstance(dump, AbsentDump)
+        dump: own
+        for dump in inputs.dumps
+        if not isinstance(dump, AbsentDump)
+        and ((own := copied_units(dump, run.folder)) or dump.language not in left_out)
     }
     if missing := {dump.origin for dump, units in copies.items() if not units}:
         yield f"will download {listed(sorted(missing))}"
@@ -96,9 +100,13 @@ def build(inputs: Inputs, run: Run) -> None:
 
 
 def _build(inputs: Inputs, run: Run) -> None:
-    awaited = missing_dumps(inputs.dumps, run.folder)
+    lacking, left_out = missing_dumps(inputs.dumps, run.folder), waived(run)
+    if left_out:
+        run.warn_once("waiver", "the stopped run goes on without its failed files: the next run tries them")
+    awaited = [dump for dump in lacking if dump.language not in left_out]
     before_dumps(run, awaited)
     not_copied = copy_dumps(run, awaited, _reading_ahead(inputs, run))
+    not_copied += [(dump.whole, file) for dump in lacking for file in left_out.get(dump.language, ())]
     copied = [unit for dump in inputs.dumps for unit in copied_units(dump, run.folder)]
     units, missing = [*copied, *inputs.units], [unit for unit, _ in not_copied]
     failed = [file for _, file in not_copied]
@@ -109,12 +117,15 @@ def _build(inputs: Inputs, run: Run) -> None:
     reading = read_units(run, units, inputs.filter, harvest)
     delete_copies(run.folder)
     units += harvest.units if harvest else ()
-    if problem := over_budget(run, failed + reading.failed):
+    problem, failures = over_budget(run, failed + reading.failed), reading.failed_parts
+    for unit, file in not_copied:
+        failures.setdefault(str(unit.language), []).append(file)
+    waive(run, {} if problem else {name: by_file(files) for name, files in failures.items()})
+    if problem:
         # An incomplete corpus is better than none, but must not replace one.
         if any(run.settings.wants(code) and record.has_text for code, record in run.store.languages.items()):
             raise InputError(problem)
         run.failures.append(problem)
-    excuse(run, {} if problem else reading.failed_parts)
 
     grouped = group_inputs([*units, *missing])
     tally = count_lines(run, grouped, reading)
