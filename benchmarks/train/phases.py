@@ -40,11 +40,8 @@ def wv157(text, prefix, interrupt=False):
         if task in PHASES:
             ends.setdefault(PHASES[task][0], now())
             ends[PHASES[task][1]] = now()
-        if interrupt and task == "Training":
-            if os.path.exists(prefix + ".checkpoint"):
-                ends["saving a checkpoint"], ends[LOOP] = ends[LOOP], ends.pop("before")
-                raise KeyboardInterrupt
-            ends["before"] = now()
+        if interrupt and task == "Training" and os.path.exists(prefix + ".checkpoint"):
+            raise KeyboardInterrupt
 
     own = {"epoch": 1, "thread": THREADS, "checkpoint_seconds": 1 if interrupt else 1e6}
     try:
@@ -52,8 +49,9 @@ def wv157(text, prefix, interrupt=False):
     except KeyboardInterrupt:
         if not interrupt:
             raise
-    if "before" in ends:
-        raise SystemExit("training ended before its first checkpoint")
+    else:
+        if interrupt:
+            raise SystemExit("training ended before its first checkpoint")
     for phase, clocks in sorted(ends.items(), key=lambda end: end[1]):
         report(phase, clocks)
 

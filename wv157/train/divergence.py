@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -20,12 +21,15 @@ def check_loss(loss: float, predictions: int, recipe: Recipe) -> None:
         raise diverged(f"the loss went from {untrained:.1f} to {loss:.3g}", recipe)
 
 
-def check_weights(matrices: Iterable[np.ndarray], recipe: Recipe) -> None:
-    for matrix in matrices:
-        for first, end in ranges(*matrix.shape):  # The second pass over a block finds it in the cache.
-            largest = max(matrix[first:end].max(), -matrix[first:end].min())
+def check_weights(matrices: Iterable[np.ndarray], recipe: Recipe, threads: int = 1) -> None:
+    def check(rows: np.ndarray) -> None:
+        for first, end in ranges(*rows.shape):  # The second pass over a block finds it in the cache.
+            largest = max(rows[first:end].max(), -rows[first:end].min())
             if not largest < LARGEST_WEIGHT:
                 raise diverged(f"a weight reached {largest:.3g}", recipe)
+
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(check, [rows for matrix in matrices for rows in np.array_split(matrix, threads)]))
 
 
 def diverged(sign: str, recipe: Recipe) -> TrainingError:

@@ -98,7 +98,7 @@ class Loop:
         self.state.next_job = part * self.jobs + schedule.next_job
         self.state.seconds += time.monotonic() - started
         self._report(part, stopped=True)
-        check_weights(self.parts[part].matrices, self.parts[part].recipe)
+        check_weights(self.parts[part].matrices, self.parts[part].recipe, self.threads)
         return self.state.next_job < self.jobs * len(self.parts)
 
     def _share(self, job: int) -> float:

@@ -96,7 +96,9 @@ class Weights:
         with ThreadPoolExecutor(threads) as pool:  # Most of the time goes to the system's clearing of pages.
             shares = np.array_split(self.input, threads), np.array_split(table.file_rows, threads)
             list(pool.map(randomize, *shares))
-        self.output = _zeros(words, recipe.dim)
+            self.output = _zeros(words, recipe.dim)
+            # Its pages too are cleared now, in order, and not one by one as training first meets them.
+            list(pool.map(partial(np.copyto, src=0), np.array_split(self.output[:, 0], threads)))
         self.positions = _zeros(2 * recipe.ws, recipe.dim)
         self.positions[:, : recipe.dim] = 1
         self.use(table)

@@ -2,7 +2,6 @@
 #include "common/bytes.h"
 #include "common/python.h"
 #include "learner.h"
-#include "ranking.h"
 #include "reader.h"
 #include "rows.h"
 #include "schedule.h"
@@ -90,25 +89,6 @@ void spread_rows(Matrix trained, Int64s numbers, int64_t first, Matrix out, floa
   }
 }
 
-// The words and their counts, in the order of `ranking`.
-// The strings are new, so that they lie in that order in memory too, and later passes do not miss the cache.
-nb::tuple rank_words(const std::vector<std::string_view>& words, Int64s counts) {
-  require(words.size() == counts.size(), "one count a word is needed");
-  const auto ranked = ranking(words.size(), [&](size_t w) { return words[w]; }, [&](size_t w) { return counts(w); });
-  nb::list ranked_words;
-  std::vector<int64_t> ranked_counts;
-  constexpr size_t kAhead = 16;
-  for (size_t w = 0; w < ranked.size(); w++) {
-    if (w + 2 * kAhead < ranked.size()) {
-      __builtin_prefetch(&words[ranked[w + 2 * kAhead].number]);
-      __builtin_prefetch(words[ranked[w + kAhead].number].data());
-    }
-    ranked_words.append(words[ranked[w].number]);
-    ranked_counts.push_back(ranked[w].count);
-  }
-  return nb::make_tuple(ranked_words, to_numpy(std::move(ranked_counts)));
-}
-
 // out[i] = the mean of the input rows of word first + i
 void mean_rows(const OwnedModel& model, size_t first, Matrix out) {
   require(first + out.shape(0) <= model.words && int(out.shape(1)) <= model.stride, "wrong shape");
@@ -160,7 +140,6 @@ NB_MODULE(_train, m) {
   m.def("randomize", randomize, "matrix"_a.noconvert(), "numbers"_a, "dim"_a, "bound"_a, "seed"_a);
   m.def("spread_rows", spread_rows, "trained"_a.noconvert(), "numbers"_a, "first"_a, "out"_a.noconvert(), "bound"_a,
         "seed"_a);
-  m.def("rank_words", rank_words, "words"_a, "counts"_a);
   bind_text(m);
   nb::class_<Span>(m, "Span")
       .def_ro("words", &Span::words)

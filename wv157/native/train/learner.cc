@@ -12,6 +12,7 @@ namespace {
 
 // The loss is slow to compute and only feeds reports and the check for divergence, so it is sampled.
 constexpr int kLossEvery = 16;
+constexpr int kUsualWindow = 5;
 // The position weights learn from one block in four, with a step four times as large.
 constexpr int kPositionsEvery = 4;
 // Their learning rate, as a multiple of the rows'.
@@ -128,8 +129,7 @@ class Steps : public Learner {
     float* const* steps = steps_.data() + 2 * window_;
     float scales[kBlock];
     for (int j = 0; j < kBlock; j++) scales[j] = 1.0f / std::max(slots_[first + j].context, 1);
-    if (positional)
-      Math::convolve(block_.data(), forward_.data(), sums_.data(), scales, window_, stride_, ahead);
+    if (positional) convolve(forward_, sums_, scales, ahead);
 
     for (int j = 0; j < kBlock; j++) {
       const Slot& slot = slots_[first + j];
@@ -154,8 +154,7 @@ class Steps : public Learner {
     const bool positional = model_.architecture == Architecture::positional;
     float ones[kBlock];
     std::fill_n(ones, kBlock, 1.0f);
-    if (positional)
-      Math::convolve(block_.data(), backward_.data(), steps_.data(), ones, window_, stride_, ahead);
+    if (positional) convolve(backward_, steps_, ones, ahead);
 
     for (int j = 0; j < kBlock; j++) {
       const Slot& slot = slots_[first + j];
@@ -172,6 +171,16 @@ class Steps : public Learner {
       }
       if (positional) Math::shorten(block_[j], kLongestWordStep * rate_, stride_, ahead);
       add_to_word(slot, block_[j], ahead);
+    }
+  }
+
+  // Into `block_`. With a window that it knows, the compiler keeps the sums in registers.
+  WV157_INLINE void convolve(const std::vector<float*>& weights, const std::vector<float*>& rows, const float* scales,
+                             Prefetcher& ahead) {
+    if (window_ == kUsualWindow) {
+      Math::convolve(block_.data(), weights.data(), rows.data(), scales, kUsualWindow, stride_, ahead);
+    } else {
+      Math::convolve(block_.data(), weights.data(), rows.data(), scales, window_, stride_, ahead);
     }
   }
 

@@ -132,10 +132,43 @@ nb::dict counts(WordTable& table, int64_t min_count) {
   return result;
 }
 
+// The words and their counts, in the order of `ranking`.
+// The strings are new, so that they lie in that order in memory too, and later passes do not miss the cache.
+template <class CountOf>
+nb::tuple in_ranking(const std::vector<std::string_view>& words, CountOf count_of) {
+  const auto ranked = ranking(words.size(), [&](size_t w) { return words[w]; }, count_of);
+  nb::list ranked_words;
+  std::vector<int64_t> ranked_counts;
+  constexpr size_t kAhead = 16;
+  for (size_t w = 0; w < ranked.size(); w++) {
+    if (w + 2 * kAhead < ranked.size()) {
+      __builtin_prefetch(&words[ranked[w + 2 * kAhead].number]);
+      __builtin_prefetch(words[ranked[w + kAhead].number].data());
+    }
+    ranked_words.append(words[ranked[w].number]);
+    ranked_counts.push_back(ranked[w].count);
+  }
+  return nb::make_tuple(ranked_words, to_numpy(std::move(ranked_counts)));
+}
+
+nb::tuple rank_words(const std::vector<std::string_view>& words, Array<const int64_t> counts) {
+  require(words.size() == counts.size(), "one count a word is needed");
+  return in_ranking(words, [&](size_t w) { return counts(w); });
+}
+
+nb::tuple ranked(const WordTable& table, int64_t min_count) {
+  std::vector<std::string_view> words;
+  std::vector<int64_t> counts;
+  for (size_t id = 0; id < table.size(); id++)
+    if (table.count(id) >= min_count) words.push_back(table.word(id)), counts.push_back(table.count(id));
+  return in_ranking(words, [&](size_t w) { return counts[w]; });
+}
+
 }  // namespace
 
 void bind_text(nb::module_& m) {
   m.attr("LONGEST_TOKEN") = kLongestToken;
+  m.def("rank_words", rank_words, "words"_a, "counts"_a);
   m.def("after_last_separator", [](const Bytes& text) { return after_last_separator(view(text)); });
   m.def(
       "read_ids", [](nb::handle source, int64_t start, int64_t end) { return read_ids(reader_of(source), start, end); },
@@ -151,6 +184,7 @@ void bind_text(nb::module_& m) {
       .def("encode", encode)
       .def("count_of", count_of)
       .def("keep_most_frequent", keep_most_frequent)
+      .def("ranked", ranked, "min_count"_a)
       .def("counts", counts, "min_count"_a = 1);
 }
 

@@ -1,7 +1,8 @@
 """Exact word counts, and the vocabulary that they give."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import ItemsView, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -38,6 +39,32 @@ class Vocabulary:
         return np.minimum(np.sqrt(ratios) + ratios, 1).astype(np.float32)
 
 
+class _TableCounts(Mapping[str, int]):
+    """Choosing a vocabulary needs only their ranking, and a dict of millions of words takes seconds."""
+
+    def __init__(self, table: _train.WordTable, least: int, lines: int) -> None:
+        self._table, self._least, self._lines = table, least, lines
+
+    @cached_property
+    def _all(self) -> dict[str, int]:
+        return self._table.counts(self._least) | {END_OF_LINE: self._lines}
+
+    def __getitem__(self, word: str) -> int:
+        return self._lines if word == END_OF_LINE else self._all[word]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def items(self) -> ItemsView[str, int]:
+        return self._all.items()
+
+    def ranked(self, least: int) -> tuple[list[str], np.ndarray]:
+        return self._table.ranked(max(least, self._least))
+
+
 def count_words(lines: Iterable[bytes]) -> dict[str, int]:
     """Count the tokens of lines, or of blocks of whole lines, with one `</s>` a line that is not empty."""
     table = _train.WordTable()
@@ -53,7 +80,7 @@ def count_shards(
     threads: int,
     progress: Progress,
     rare_too: bool = False,
-) -> tuple[dict[str, int], int]:
+) -> tuple[Mapping[str, int], int]:
     """The counts of the words that may enter the vocabulary, and the number of tokens."""
     limit = max(FEWEST_CANDIDATES, CANDIDATES_PER_WORD * settings.max_vocab)
     table = _train.WordTable()
@@ -80,9 +107,7 @@ def count_shards(
             progress("Counting the frequent words again", done, total, "tokens")
     lines = table.count_of(END_OF_LINE)
     table.keep_most_frequent(settings.max_vocab)
-    counts = table.counts(1 if rare_too else lowest_count(settings, total))
-    counts[END_OF_LINE] = lines
-    return counts, total
+    return _TableCounts(table, 1 if rare_too else lowest_count(settings, total), lines), total
 
 
 def lowest_count(settings: TrainSettings, tokens: int) -> int:
@@ -98,7 +123,7 @@ def _count_block(block: bytes) -> tuple[_train.WordTable, int, dict[str, int]]:
 def choose_vocabulary(counts: Mapping[str, int], settings: TrainSettings) -> Vocabulary:
     """`</s>` is always among the words, since it is how the trainer knows where lines end."""
     words, numbers = _ranked(counts, settings.min_count)
-    if counts.get(END_OF_LINE, 0) >= settings.min_count:
+    if END_OF_LINE in words:
         place = words.index(END_OF_LINE)
         del words[place]
         numbers = np.delete(numbers, place)
@@ -116,6 +141,8 @@ def choose_vocabulary(counts: Mapping[str, int], settings: TrainSettings) -> Voc
 
 def _ranked(counts: Mapping[str, int], least: int) -> tuple[list[str], np.ndarray]:
     """The words that occur at least so often, in a vocabulary's order, and their counts."""
+    if isinstance(counts, _TableCounts):
+        return counts.ranked(least)
     numbers = np.fromiter(counts.values(), np.int64, len(counts))
     enough = numbers >= least
     return _train.rank_words(list(compress(counts, enough.tolist())), numbers[enough])
