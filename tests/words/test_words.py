@@ -19,6 +19,7 @@ from tests.support.fixtures import s3  # noqa: F401
 from wv157.cli.main import main
 from wv157.corpus import shards
 from wv157.errors import ConfigError, InputError
+from wv157.langid.audit.sampling import sample_corpus
 from wv157.output.folder import Folder
 from wv157.output.store import Store
 from wv157.storage import Storage
@@ -160,6 +161,8 @@ def test_a_corpus_that_a_kill_left_half_replaced_is_refused_until_it_is_whole(ma
         rows("concordance", "cat")
     with pytest.raises(InputError, match="only partly in place"):
         wv157.read_corpus(out, "en")
+    with pytest.raises(InputError, match="only partly in place"):
+        sample_corpus(str(out), [], 1, 0, Storage())
     main(["report", str(out)])
     assert found(rows, "cat") == ["cat"] * 2
 

@@ -8,6 +8,8 @@ import pyarrow.compute as pc
 
 from wv157.errors import ConfigError
 from wv157.langid.audit.sheet import SampledLine
+from wv157.output.folder import Folder
+from wv157.output.guards import require_whole_corpus
 from wv157.output.layout import corpus_shards
 from wv157.output.privacy import public_url
 from wv157.progress import Progress, silent
@@ -24,6 +26,7 @@ def sample_corpus(
         raise ConfigError(f"{redact(out)} has no corpus for {', '.join(sorted(missing))}")
     sample = []
     for done, language in enumerate(sorted(wanted or shards), start=1):
+        require_whole_corpus(Folder(out, storage), language, shards[language])
         generator = random.Random(f"{seed} {language}")
         lines = list(_sample(language, shards[language], size, generator, storage))
         generator.shuffle(lines)  # so that a half-marked sheet is a fair sample too
