@@ -85,10 +85,11 @@ def _run_stages(current: Run, stages: dict[StageName, Stage]) -> RunStats:
     try:
         if "corpus" not in stages:
             current.take_stored_languages()
-            note_whether_ended(current, False)
         forecast = [line for stage in stages.values() for line in stage.forecast(current)]
         for line in forecast or ["no finished work needs redoing"]:
             log.info("%s", line)
+        if "corpus" not in stages:
+            note_whether_ended(current, False)
         for name, stage in stages.items():
             started = time.monotonic()
             stage.check_room(current)
@@ -99,6 +100,7 @@ def _run_stages(current: Run, stages: dict[StageName, Stage]) -> RunStats:
             store.record.seconds[name] = round(time.monotonic() - started, 2)
             store.save_folder()
             if current.failures:
+                note_whether_ended(current, True)
                 raise Wv157Error("; ".join(current.failures))
             if name != current.settings.until:
                 write_views(store)  # The corpus can be looked at while its models train.

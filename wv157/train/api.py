@@ -108,9 +108,10 @@ def train(
             | ({"init": file_name(init.name)} if init else {}),
             dropped=dict(sorted(text.dropped.items())),
         )
+        read_back = spent_checkpoints is not None  # A run takes the files' checksums.
         if settings.engine == "fasttext":
             with train_stock(text, vocabulary, recipe, threads, progress) as trained:
-                publish(trained, recipe, stats, prefix, gzip_vec, storage, threads, progress)
+                publish(trained, recipe, stats, prefix, gzip_vec, storage, threads, progress, read_back)
         else:
             table = RowTable.of(vocabulary, recipe)
             table.require_memory(recipe.dim)
@@ -127,7 +128,6 @@ def train(
             stats.loss = loop.run(checkpoint, settings.checkpoint_seconds).loss
             trained = finish()
             stats.vocabulary = len(trained.vocabulary.words)
-            read_back = spent_checkpoints is not None  # A run takes the files' checksums.
             publish(trained, recipe, stats, prefix, gzip_vec, storage, threads, progress, read_back)
             if spent_checkpoints is None:
                 checkpoint.delete()

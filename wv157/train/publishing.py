@@ -49,7 +49,7 @@ def publish(
     storage: Storage,
     threads: int,
     progress: Progress,
-    read_back: bool = True,
+    read_back: bool,
 ) -> None:
     words, counts = trained.vocabulary.words, trained.vocabulary.counts
     rows = _Rows(3 * len(words) + recipe.bucket, progress)

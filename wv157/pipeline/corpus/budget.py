@@ -10,11 +10,12 @@ from wv157.output import layout
 from wv157.output.parts import PartStore, part_name
 from wv157.pipeline.context import Run
 from wv157.sources.unit import Unit
+from wv157.sources.wiki_dump.wikimedia import AbsentDump, DumpFile
 from wv157.stats import FailedFile
 
 NAMED_FAILURES = 3
 FailedInputs = dict[str, list[FailedFile]]
-"""By the name of a unit's whole part or, for a dump that could not be copied, by its language."""
+"""By the name of a unit's whole part or, for a dump that could not be copied, by its `dump_name`."""
 
 
 class _Waiver(BaseModel):
@@ -65,6 +66,25 @@ def waived(run: Run) -> FailedInputs:
         return {}
     failed = by_file([*chain(*waiver.failures.values())])
     return waiver.failures if len(failed) <= run.settings.sources.max_failed_files else {}
+
+
+def tell_of_waiver(run: Run) -> None:
+    run.warn_once("waiver", "files that failed stay out, so that no work is lost: the next run tries them")
+
+
+def dump_name(run: Run, dump: DumpFile) -> str:
+    return _absent_name(run, dump) if isinstance(dump, AbsentDump) else dump.key
+
+
+def _absent_name(run: Run, dump: DumpFile) -> str:
+    return f"{dump.language} {run.settings.sources.dump_date}"
+
+
+def waived_dumps(run: Run, lacking: Sequence[DumpFile]) -> dict[DumpFile, list[FailedFile]]:
+    """Those that failed, or whose wiki had no complete dump then."""
+    known = waived(run)
+    found = {dump: known.get(dump.key) or known.get(_absent_name(run, dump)) for dump in lacking}
+    return {dump: failed for dump, failed in found.items() if failed}
 
 
 def waived_units(run: Run, store: PartStore, unread: Sequence[Unit]) -> FailedInputs:

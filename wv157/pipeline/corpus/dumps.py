@@ -71,7 +71,7 @@ def missing_dumps(dumps: Sequence[DumpFile], folder: Folder) -> list[DumpFile]:
 
 def copy_dumps(
     run: Run, missing: Sequence[DumpFile], meanwhile: Callable[[list[Unit]], None]
-) -> list[tuple[Unit, FailedFile]]:
+) -> list[tuple[DumpFile, FailedFile]]:
     """Returns those that could not be copied.
 
     If cores would stand idle, `meanwhile` is called now and then, with the units that have come since.
@@ -86,7 +86,7 @@ def copy_dumps(
     else:
         _warn_of_long_wait(run, missing)
         failed = _copy_in_background(run, missing, meanwhile)
-    return [(dump.whole, file) for dump in missing if (file := failed[dump])]
+    return [(dump, file) for dump in missing if (file := failed[dump])]
 
 
 def _copy_in_background(

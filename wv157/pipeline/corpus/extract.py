@@ -15,7 +15,7 @@ from wv157.output.parts import PartStore, part_name
 from wv157.output.records import Basis
 from wv157.pipeline import redo
 from wv157.pipeline.context import TASKS_PER_CORE, Run
-from wv157.pipeline.corpus.budget import waived_units
+from wv157.pipeline.corpus.budget import tell_of_waiver, waived_units
 from wv157.pipeline.corpus.downloads import read_crawl_files
 from wv157.pipeline.corpus.filters import FilterRecipe, ShippedFilter, open_filter
 from wv157.pipeline.corpus.hub_copies import with_copies
@@ -112,7 +112,9 @@ def extract(run: Run, kind: str, units: Sequence[Unit], recipe: FilterRecipe) ->
     store = part_store(run, kind, recipe)
     new = [unit for unit in units if not store.is_done(unit)]
     results = [UnitResult(part, failed, 0) for part, failed in waived_units(run, store, new).items()]
-    if new and not results:
+    if results:
+        tell_of_waiver(run)
+    elif new:
         store.open_for_writing()
         shipped = None if kind == "declared" else recipe.ship(run.cluster)
         extractor = extractor_for(run, store.note.languages)

@@ -130,12 +130,17 @@ def _lacking_inputs(corpus: CorpusStep, names: Collection[str], refresh: bool) -
 def _at_fault(run: Run, ledger: Ledger) -> set[str]:
     """The stored languages that have an input most of whose files failed. Even --prune leaves them."""
     unread = {
-        public_names(item.name)
+        public_names(item.name): item.units[0].language
         for key, item in ledger.inputs.items()
         if 2 * len(by_file(ledger.tallies[key].failed)) > len({unit.name for unit in item.units})
     }
     stored = {code: record.corpus.stats for code, record in run.store.languages.items() if record.corpus}
-    return {code for code, stats in stored.items() if any(funnel.name in unread for funnel in stats.inputs)}
+    return {
+        code
+        for code, stats in stored.items()
+        # A newer dump has another name, but the same language.
+        if code in unread.values() or any(funnel.name in unread for funnel in stats.inputs)
+    }
 
 
 def _warn(action: str, reasons: Mapping[str, str]) -> None:

@@ -11,7 +11,7 @@ from wv157.output import layout
 from wv157.output.parts import delete_parts, part_id
 from wv157.output.privacy import public_names
 from wv157.pipeline.context import Run
-from wv157.pipeline.corpus.budget import over_budget, waive, waived
+from wv157.pipeline.corpus.budget import dump_name, over_budget, tell_of_waiver, waive, waived_dumps
 from wv157.pipeline.corpus.corpora import make_corpora
 from wv157.pipeline.corpus.downloads import delete_copies
 from wv157.pipeline.corpus.dumps import copied_units, copy_dumps, delete_older_dumps, missing_dumps
@@ -27,7 +27,8 @@ from wv157.pipeline.room.corpus import before_deduplication, before_dumps
 from wv157.report.notices import by_reason, listed
 from wv157.sources.grouping import group_inputs
 from wv157.sources.unit import Unit
-from wv157.sources.wiki_dump.wikimedia import AbsentDump
+from wv157.sources.wiki_dump.wikimedia import AbsentDump, DumpFile
+from wv157.stats import FailedFile
 from wv157.storage import urls
 
 ROUNDS_OF_MENDING = 10
@@ -36,13 +37,11 @@ ROUNDS_OF_MENDING = 10
 def forecast(inputs: Inputs, run: Run) -> Iterator[str]:
     store = run.store
     yield from (f"{name} {meaning}, until --refresh" for name, meaning in inputs.pinned.items())
-    left_out = waived(run)
     copies = {
-        dump: own
-        for dump in inputs.dumps
-        if not isinstance(dump, AbsentDump)
-        and ((own := copied_units(dump, run.folder)) or dump.language not in left_out)
+        dump: copied_units(dump, run.folder) for dump in inputs.dumps if not isinstance(dump, AbsentDump)
     }
+    for dump in waived_dumps(run, [dump for dump, units in copies.items() if not units]):
+        del copies[dump]
     if missing := {dump.origin for dump, units in copies.items() if not units}:
         yield f"will download {listed(sorted(missing))}"
     units = [*inputs.units, *(unit for dump, own in copies.items() for unit in own or [dump.whole])]
@@ -100,13 +99,8 @@ def build(inputs: Inputs, run: Run) -> None:
 
 
 def _build(inputs: Inputs, run: Run) -> None:
-    lacking, left_out = missing_dumps(inputs.dumps, run.folder), waived(run)
-    if left_out:
-        run.warn_once("waiver", "the stopped run goes on without its failed files: the next run tries them")
-    awaited = [dump for dump in lacking if dump.language not in left_out]
-    before_dumps(run, awaited)
-    not_copied = copy_dumps(run, awaited, _reading_ahead(inputs, run))
-    not_copied += [(dump.whole, file) for dump in lacking for file in left_out.get(dump.language, ())]
+    failed_dumps = _copy_dumps(inputs, run)
+    not_copied = [(dump.whole, file) for dump, files in failed_dumps.items() for file in files]
     copied = [unit for dump in inputs.dumps for unit in copied_units(dump, run.folder)]
     units, missing = [*copied, *inputs.units], [unit for unit, _ in not_copied]
     failed = [file for _, file in not_copied]
@@ -118,8 +112,7 @@ def _build(inputs: Inputs, run: Run) -> None:
     delete_copies(run.folder)
     units += harvest.units if harvest else ()
     problem, failures = over_budget(run, failed + reading.failed), reading.failed_parts
-    for unit, file in not_copied:
-        failures.setdefault(str(unit.language), []).append(file)
+    failures |= {dump_name(run, dump): files for dump, files in failed_dumps.items()}
     waive(run, {} if problem else {name: by_file(files) for name, files in failures.items()})
     if problem:
         # An incomplete corpus is better than none, but must not replace one.
@@ -147,7 +140,19 @@ def _build(inputs: Inputs, run: Run) -> None:
     count_held_lines_once(run, ledger.inputs, earlier)
     _forget_unused_inputs(run, ledger)
     if not (run.failures or declined):
-        _delete_replaced_work(run, inputs, reading)
+        incomplete = {dump.language for dump in failed_dumps}
+        delete_older_dumps(run.folder, [dump for dump in inputs.dumps if dump.language not in incomplete])
+        _delete_replaced_work(run, reading)
+
+
+def _copy_dumps(inputs: Inputs, run: Run) -> dict[DumpFile, list[FailedFile]]:
+    """Returns those that the run must do without."""
+    lacking = missing_dumps(inputs.dumps, run.folder)
+    if left_out := waived_dumps(run, lacking):
+        tell_of_waiver(run)
+    awaited = [dump for dump in lacking if dump not in left_out]
+    before_dumps(run, awaited)
+    return {dump: [file] for dump, file in copy_dumps(run, awaited, _reading_ahead(inputs, run))} | left_out
 
 
 def _reading_ahead(inputs: Inputs, run: Run) -> Callable[[list[Unit]], None]:
@@ -193,10 +198,9 @@ def _forget_unused_inputs(run: Run, ledger: Ledger) -> None:
     run.store.save_folder()
 
 
-def _delete_replaced_work(run: Run, inputs: Inputs, reading: Reading) -> None:
+def _delete_replaced_work(run: Run, reading: Reading) -> None:
     for kind in reading.kinds:
         kind.store.delete_replaced([unit for unit, _ in kind.parts])
-    delete_older_dumps(run.folder, inputs.dumps)
     record = run.store.record
     corpora = [found.corpus for found in run.store.languages.values() if found.corpus]
     filters = [record.filter, *(corpus.filter for corpus in corpora)]

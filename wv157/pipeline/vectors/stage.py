@@ -26,8 +26,10 @@ def forecast(run: Run) -> Iterator[str]:
     store, reasons, derived, resumed = run.store, {}, {}, {}
     for code in run.languages:
         record = store.language(code)
-        if record.tokens and run.settings.corpus.max_tokens and "tokens" not in run.settings.stages:
-            _require_sample(run, code, record.tokens)
+        if "tokens" not in run.settings.stages:
+            tokens = _current_tokens(run, code)
+            if run.settings.corpus.max_tokens:
+                _require_sample(run, code, tokens)
         if record.corpus and record.tokens and record.model:
             text = record.tokens.text
             if "tokens" in run.settings.stages:
