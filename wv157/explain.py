@@ -35,6 +35,7 @@ from wv157.output.store import Store, has_records
 from wv157.report.wording import REASONS, language_name, source_name
 from wv157.sources.unit import Page
 from wv157.storage import Storage, redact
+from wv157.storage.lines import read_lines
 from wv157.storage.parquet import read_batches
 from wv157.text.tokenize import tokenize_lines
 
@@ -168,11 +169,10 @@ def _in_corpus(store: Store, forms: list[str], candidates: list[str]) -> Iterato
         record = store.language(code)
         if not (record.corpus and record.has_text):
             continue
-        if rows := _rows(store, layout.corpus_shard(code, low % record.corpus.summary.shards), line):
+        shard = layout.corpus_shard(code, low % record.corpus.summary.shards)
+        if rows := _rows(store, shard, line):
             yield Finding("corpus", f"in {code}'s corpus, from {_place(rows[0])}")
-            if record.tokens:
-                settings = TokenSettings.recorded(record.tokens.settings)
-                yield Finding("tokens", tokenize_lines([line], code, settings, Counter())[0] or "none")
+            yield from _in_tokens(store, code, shard, line)
             return
         searched[code] = True
     yield Finding(
@@ -184,6 +184,18 @@ def _in_corpus(store: Store, forms: list[str], candidates: list[str]) -> Iterato
     for name in names:
         for row in _rows(store, name, forms[0])[:1] if name.startswith(layout.DROPPED) else ():
             yield Finding("in the run", f"{_dropped(row['reason'])}, from {_place(row)}")
+
+
+def _in_tokens(store: Store, code: str, shard: str, line: str) -> Iterator[Finding]:
+    record = store.language(code)
+    if not (record.corpus and (step := record.tokens)):
+        return
+    tokens = tokenize_lines([line], code, TokenSettings.recorded(step.settings), Counter())[0]
+    yield Finding("tokens", tokens or "none")
+    if tokens and step.left_out_lines and step.basis.get("text") == record.corpus.summary.identity:
+        stored = read_lines(store.folder.url(layout.tokens_of_shard(shard)), store.folder.storage)
+        left_out = f"left out by {' or '.join(step.left_out_lines)}"
+        yield Finding("training", "in the sample" if tokens in stored else left_out)
 
 
 def _near_copy(store: Store, line: str, code: str) -> Iterator[Finding]:

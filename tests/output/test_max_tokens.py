@@ -15,6 +15,7 @@ from wv157.config.run import RunSettings
 from wv157.corpus import token_sample
 from wv157.corpus.token_sample import ShardSize, share_out
 from wv157.errors import ConfigError
+from wv157.explain import explain
 from wv157.pipeline.tokens import quotas
 from wv157.storage import Storage
 from wv157.words.concordance import concordance
@@ -116,6 +117,12 @@ def test_the_limit_is_read_as_people_type_it(typed):
 def test_a_doubtful_limit_is_refused(typed):
     with pytest.raises(ConfigError, match="--max-tokens"):
         limit_from_flag(typed)
+
+
+def test_explain_tells_whether_a_line_is_in_the_sample(run, out, inputs):
+    run(**inputs, max_tokens=6_000, until="tokens")
+    assert dict(explain(str(out), line("fr", 1000), Storage()))["training"] == "in the sample"
+    assert dict(explain(str(out), line("fr", 2), Storage()))["training"] == "left out by --max-tokens"
 
 
 def test_the_seed_decides_the_sample(run, out, inputs, trained):

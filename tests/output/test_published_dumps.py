@@ -55,11 +55,12 @@ def test_a_stopped_run_ends_without_the_dump_that_it_lacked(run, site, monkeypat
     assert run(until="tokens", **settings).languages["cy"].total.kept
 
 
-def test_a_stopped_run_waives_only_the_file_that_failed(run, site, monkeypatch, out):
+def test_a_stopped_run_waives_only_the_file_that_failed(run, site, monkeypatch, out, caplog):
     parts = [multistream_dump("brwiki", dict([article])) for article in ARTICLES.items()]
     del site.files[site.add_dump("brwiki", *parts[:3])[2]]
     settings = site.sources | ONE_MAY_FAIL | {"lang": "br", "near_duplicates": False}
     stopped(run, monkeypatch, **settings)
+    assert "what could be read of" in caplog.text and "multistream3" in caplog.text
     min(out.glob("_work/dumps/*.bz2")).unlink()
     assert run(until="tokens", **settings).languages["br"].total.kept == 2
 

@@ -84,3 +84,11 @@ def test_a_killed_java_gives_one_line(site, lid176, tmp_path):
     assert run.returncode == 1
     assert forecast.startswith("wv157: will read")
     assert "Java process ended" in error and "the same command goes on" in error
+
+
+def test_a_connection_that_ctrl_c_broke_is_no_crash():
+    with pytest.raises(KeyboardInterrupt), Cluster(None, silent):
+        try:
+            raise KeyboardInterrupt
+        finally:
+            raise BrokenPipeError

@@ -48,7 +48,8 @@ class Cluster:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        if self._context is not None and failures.is_lost_connection(error):
+        interrupted = failures.hides_interrupt(error)
+        if self._context is not None and failures.is_lost_connection(error) and not interrupted:
             forget_context(self._context)
             raise failures.lost_java() from None
         if self._context is not None and self._context is not self._borrowed:
@@ -56,6 +57,8 @@ class Cluster:
                 stop_context(self._context, ended_well=error is None)
             except (ConnectionError, Py4JError):
                 forget_context(self._context)
+        if interrupted:
+            raise KeyboardInterrupt from None
 
     @property
     def context(self) -> SparkContext:

@@ -78,6 +78,13 @@ def is_lost_connection(error: BaseException | None) -> bool:
     return isinstance(error, ConnectionError | Py4JError) and not isinstance(error, Py4JJavaError)
 
 
+def hides_interrupt(error: BaseException | None) -> bool:
+    """On Ctrl-C, Py4J closes every thread's connection, and may fail on one that is in use."""
+    if not isinstance(error, Exception) or isinstance(error, Wv157Error):
+        return False
+    return isinstance(error.__context__, KeyboardInterrupt) or hides_interrupt(error.__context__)
+
+
 def lost_java() -> Wv157Error:
     return Wv157Error(
         f"Spark's Java process ended, perhaps killed for lack of memory (see {_log()}); {_RESUME}"

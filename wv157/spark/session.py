@@ -80,7 +80,7 @@ def _interrupt_put_off() -> Iterator[None]:
 
 
 def _is_not_py4j(record: logging.LogRecord) -> bool:
-    """Py4J logs Ctrl-C and a lost JVM with tracebacks, on the root logger. We say both in one line."""
+    """Py4J logs Ctrl-C and a lost JVM with tracebacks. We say both in one line."""
     return "py4j" not in Path(record.pathname).parts
 
 
@@ -93,7 +93,8 @@ def forget_context(context: SparkContext) -> None:
 
 @_interrupt_put_off()
 def start_context(master: str | None) -> SparkContext:
-    logging.getLogger().addFilter(_is_not_py4j)
+    for name in ("", "py4j.clientserver"):
+        logging.getLogger(name).addFilter(_is_not_py4j)
     log = log_path()
     if log is not None:
         _launch_jvm(master, log)

@@ -9,6 +9,7 @@ from wv157.corpus.accounts import by_file
 from wv157.output import layout
 from wv157.output.parts import PartStore, part_name
 from wv157.pipeline.context import Run
+from wv157.report.notices import listed
 from wv157.sources.unit import Unit
 from wv157.sources.wiki_dump.wikimedia import AbsentDump, DumpFile
 from wv157.stats import FailedFile
@@ -48,6 +49,8 @@ def over_budget(run: Run, failures: Sequence[FailedFile], all_read: bool = True)
 
 def waive(run: Run, failures: FailedInputs) -> None:
     if failures:
+        named = listed(map(str, by_file([*chain(*failures.values())])), NAMED_FAILURES)
+        run.warn_once("failed files", f"going on with what could be read of {named}")
         run.folder.write_if_changed(layout.WAIVER, _Waiver(failures=failures).model_dump_json().encode())
     else:
         run.folder.delete([layout.WAIVER])

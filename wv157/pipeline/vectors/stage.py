@@ -42,7 +42,7 @@ def forecast(run: Run) -> Iterator[str]:
             if differences := _differences(identity, run):
                 fate = "--prune deletes it" if run.settings.prune else "it stays"
                 yield f"will not resume {name}, which has other settings ({differences}); {fate}"
-            else:
+            elif code in reasons or not record.model:
                 resumed[code] = "it has a checkpoint, which serves if its text is the same"
     yield from by_reason("will resume training {}", resumed)
     yield from by_reason(
@@ -151,7 +151,7 @@ def _remove_or_leave_outdated(run: Run) -> None:
         if record.untrained and store.has_model(code):
             left[f"the model of {code}"] = f"{record.untrained[1]}. --prune removes it"
         if not run.failures:
-            reason = "it is of other settings or text. Its own command resumes it, and --prune deletes it"
+            reason = "it is of other settings or text, and serves only a run with those. --prune deletes it"
             left |= dict.fromkeys(readable_checkpoints(run.folder, code), reason)
     for line in by_reason("left {} in place", left):
         log.warning("%s", line)
