@@ -93,7 +93,7 @@ def _judge(
     profile = _profile(store, used)
     identifier = _identifier(store.folder, used, lid_model)
     line_filter = LineFilter(identifier, settings, profile)
-    seen = line_filter.labeller.label(line, settings.noise_filter)
+    seen = line_filter.labeller.label(line_filter.as_read(line, np.arange(1)), settings.noise_filter)
     label = line_filter.languages[seen.label[0]]
     whatever_length = line_filter.judge(line, pages, any_length=True)
     code = whatever_length.languages[whatever_length.language[0]]

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import random
 import shutil
 import tarfile
 
@@ -21,7 +22,7 @@ from wv157.errors import ConfigError, InputError, StorageError
 from wv157.explain import explain
 from wv157.langid import prediction
 from wv157.langid.calibrate import base, calibrate
-from wv157.langid.characters import to_arrow
+from wv157.langid.characters import excerpts, to_arrow
 from wv157.langid.labelling import Labeller
 from wv157.langid.line_filter import LineFilter
 from wv157.langid.line_filter.passages import judge_own_text
@@ -244,6 +245,28 @@ def test_declared_text_joins_the_base_text(run, web_archive, flores_dev, tmp_pat
 def test_a_web_profile_needs_no_background(web_profile, flores_dev, share, code):
     lines = long(flores_dev[code][KNOWN:])
     assert share(code, lines, web_profile, np.arange(len(lines)) // 8) > 0.85
+
+
+@pytest.mark.parametrize("code", ["en", "ast", "ja", "ar"])
+def test_a_huge_line_is_judged_by_all_its_length_and_not_its_menu(web_profile, flores_dev, lid176, code):
+    menu, text = (" ".join(flores_dev[one][KNOWN:]) for one in ("de", code))
+    lines = to_arrow([f"{menu[:3000]} {text}", text[:1000]])
+    verdicts = LineFilter(lid176, LidSettings(), web_profile).judge(lines, np.arange(2))
+    assert [(language, reason) for language, _, reason in verdicts.rows()] == [(code, None)] * 2
+
+
+def test_an_excerpt_is_the_line_itself_or_four_stretches_of_whole_characters():
+    chance = random.Random(0)
+    lines = ["a" * size for size in (0, 8192, 8193)]
+    lines += ["".join(chance.choices("aé漢😀", k=chance.randrange(9000))) for _ in range(100)]
+    rows = np.arange(len(lines) - 1)[::-1].copy()
+    for row, excerpt in zip(rows, excerpts(to_arrow(["", *lines])[1:], rows).to_pylist(), strict=True):
+        if len(lines[row].encode()) <= 8192:
+            assert excerpt == lines[row]
+        else:
+            assert [
+                part in lines[row] and 2042 <= len(part.encode()) <= 2048 for part in excerpt.split()
+            ] == [True] * 4
 
 
 @pytest.mark.parametrize("code", ["yo", "ltg"])

@@ -101,6 +101,13 @@ def buffers(lines: pa.LargeStringArray) -> _screen.LineBuffers:
     return _screen.LineBuffers(offsets, text)
 
 
+def excerpts(lines: pa.LargeStringArray, rows: np.ndarray) -> pa.LargeStringArray:
+    """Those rows, with four even stretches in place of a line of over 8 KB."""
+    return pa.LargeStringArray.from_buffers(
+        len(rows), *map(pa.py_buffer, _screen.excerpts(buffers(lines), rows))
+    )
+
+
 class LineTraits(NamedTuple):
     noise: np.ndarray
     """0 for a clean line, else 1 + an index into `NOISE`."""

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from wv157 import languages
 from wv157.config.lid import LidSettings
-from wv157.langid.characters import NOISE, script_mask
+from wv157.langid.characters import NOISE, excerpts, script_mask
 from wv157.langid.labelling import Labelled, Labeller
 from wv157.langid.line_filter.candidates import DOUBTFUL_FIT, SURE_MARGIN, SURE_SCORE, Candidates, Choice
 from wv157.langid.line_filter.page_evidence import page_evidence
@@ -106,10 +106,14 @@ class LineFilter:
         reason = np.zeros(len(lines), np.uint8)
         long = np.ones(len(lines), bool) if any_length else self._is_long(lines)
         rows = np.arange(len(lines)) if self._label_short else np.flatnonzero(long)
-        judged = self._judge_crawled(lines.take(rows), np.take(pages, rows), own)
+        judged = self._judge_crawled(self.as_read(lines, rows), np.take(pages, rows), own)
         found[rows], reason[rows], score[rows] = judged
         reason[~long] = _CODE["too_short"]
         return Verdicts(self.languages, REASONS, found, reason, score)
+
+    def as_read(self, lines: pa.LargeStringArray, rows: np.ndarray) -> pa.LargeStringArray:
+        """Under a web profile, more of a huge line adds time and no certainty. The paper's rule reads all."""
+        return excerpts(lines, rows) if isinstance(self._candidates, WebCandidates) else lines.take(rows)
 
     def _is_long(self, lines: pa.LargeStringArray) -> np.ndarray:
         sizes, limit = pc.binary_length(lines).to_numpy(), self.settings.min_length

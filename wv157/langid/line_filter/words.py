@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from wv157.langid.characters import buffers, splitter, to_arrow
 from wv157.langid.labelling import Labelled
@@ -50,8 +49,7 @@ class WordScorer:
     """How probable each word is in one language: by its count if it is listed, else by its spelling."""
 
     def __init__(self, vocabulary: LearntVocabulary, language: str) -> None:
-        words = buffers(pc.split_pattern(to_arrow([vocabulary.words]), " ").flatten())
-        counts = np.array(vocabulary.counts, np.int64)
+        words, counts = vocabulary.words.encode(), np.fromiter(vocabulary.counts, np.int64)
         self._kernel = _screen.Lexicon(splitter(language), words, counts, vocabulary.tokens)
 
     def measure(self, batch: Labelled, rows: np.ndarray) -> WordScores:
@@ -72,7 +70,7 @@ class Shortlister:
             words += vocabulary.words.split(" ", VOTING_WORDS)[:VOTING_WORDS]
             votes += np.log1p(counts / vocabulary.tokens / RARE_WORD_SHARE).tolist()
             voted += [numbers[code]] * len(counts)
-        ballots = buffers(to_arrow(words)), np.array(voted, np.int32), np.array(votes, np.float32)
+        ballots = " ".join(words).encode(), np.array(voted, np.int32), np.array(votes, np.float32)
         self._kernel = _screen.Shortlist(splitter(UNDETERMINED), *ballots)
 
     def best(self, batch: Labelled, rows: np.ndarray) -> np.ndarray:
@@ -86,7 +84,7 @@ class WordMatcher:
     """Looks a line's words up in a list."""
 
     def __init__(self, words: str, language: str) -> None:
-        self._kernel = _screen.RankedWords(splitter(language), buffers(to_arrow(words.split(" "))))
+        self._kernel = _screen.RankedWords(splitter(language), words.encode())
 
     def match(self, batch: Labelled, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The share of each line's words that are listed, and the best rank among them (huge if none is)."""

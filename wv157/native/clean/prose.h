@@ -6,6 +6,7 @@
 
 #include "marks.h"
 #include "screen/block.h"
+#include "screen/stretches.h"
 #include "screen/words.h"
 
 namespace wv157 {
@@ -93,27 +94,18 @@ class ProseCounter {
     if (const size_t words = read_words(word, unused)) common_[words_[words - 1].hash >> 48] = true;
   }
 
-  // A few lines of a crawl are whole pages, and hold half of its bytes. Even stretches stand for such a line.
   void count(std::string_view line, int32_t* out) {
-    if (line.size() <= kStretches * kStretchBytes) return count_all(line, out);
+    if (line.size() <= kLongestWholeLine) return count_all(line, out);
     int64_t sums[kCounts] = {};
-    for (size_t stretch = 0; stretch < kStretches; ++stretch) {
-      const size_t start = line.size() * (2 * stretch + 1) / (2 * kStretches) - kStretchBytes / 2;
-      count_all(whole_characters(line, start, start + kStretchBytes), out);
+    each_stretch(line, [&](std::string_view stretch) {
+      count_all(stretch, out);
       for (int sign = 0; sign < kCounts; ++sign) sums[sign] += out[sign];
-    }
-    for (int sign = 0; sign < kCounts; ++sign) out[sign] = sums[sign] * line.size() / (kStretches * kStretchBytes);
+    });
+    for (int sign = 0; sign < kCounts; ++sign) out[sign] = sums[sign] * line.size() / kLongestWholeLine;
   }
 
  private:
   static constexpr uint32_t kShortestContentWord = 4;
-  static constexpr size_t kStretches = 4, kStretchBytes = 2048;  // each is several windows of `Recent`
-
-  static std::string_view whole_characters(std::string_view line, size_t start, size_t end) {
-    while (start < end && is_continuation(line[start])) ++start;
-    while (start < end && end < line.size() && is_continuation(line[end])) --end;
-    return line.substr(start, end - start);
-  }
 
   void count_all(std::string_view line, int32_t* out) {
     std::fill(out, out + kCounts, 0);

@@ -5,6 +5,7 @@
 #include "line_buffers.h"
 #include "noise.h"
 #include "shortlist.h"
+#include "stretches.h"
 
 using namespace wv157;
 
@@ -45,6 +46,29 @@ nb::dict count_words(const WordSplitter& splitter, const LineBuffers& lines) {
   return found;
 }
 
+// The offsets and the bytes of a new array of strings.
+nb::tuple excerpts(const LineBuffers& lines, Array<const int64_t> rows) {
+  size_t most = 0;
+  for (size_t i = 0; i < rows.size(); ++i) most += std::min(lines[rows(i)].size(), kLongestWholeLine + kStretches);
+  std::vector<int64_t> ends{0};
+  std::vector<uint8_t> text;
+  text.reserve(most);
+  const auto append = [&](std::string_view part) {
+    const auto* first = reinterpret_cast<const uint8_t*>(part.data());
+    text.insert(text.end(), first, first + part.size());
+  };
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const std::string_view line = lines[rows(i)];
+    if (line.size() <= kLongestWholeLine) {
+      append(line);
+    } else {
+      each_stretch(line, [&](std::string_view stretch) { append(stretch), append(" "); });
+    }
+    ends.push_back(text.size());
+  }
+  return nb::make_tuple(to_numpy(std::move(ends)), to_numpy(std::move(text)));
+}
+
 // Row i of `out` gets the three fields that `score` gives for line rows[i].
 template <class Scorer, auto score, class T>
 void score_rows(const Scorer& scorer, const LineBuffers& lines, Array<const uint8_t> scripts,
@@ -63,6 +87,7 @@ void score_rows(const Scorer& scorer, const LineBuffers& lines, Array<const uint
 
 NB_MODULE(_screen, m) {
   nb::class_<LineBuffers>(m, "LineBuffers").def(nb::init<Array<const int64_t>, Array<const uint8_t>>());
+  m.def("excerpts", &excerpts);
 
   nb::class_<Characters>(m, "Characters")
       .def("__init__",
@@ -80,27 +105,30 @@ NB_MODULE(_screen, m) {
 
   nb::class_<Lexicon>(m, "Lexicon")
       .def("__init__",
-           [](Lexicon* self, const WordSplitter& splitter, const LineBuffers& words,
-              Array<const int64_t> counts, int64_t tokens) {
-             require(counts.size() == words.size(), kUnequal);
-             new (self) Lexicon(splitter, Decoded(words).words(), counts.data(), tokens);
+           [](Lexicon* self, const WordSplitter& splitter, nb::bytes spaced, Array<const int64_t> counts,
+              int64_t tokens) {
+             const Decoded decoded(view(spaced));
+             require(counts.size() == decoded.words().size(), kUnequal);
+             new (self) Lexicon(splitter, decoded.words(), counts.data(), tokens);
            })
       .def("measure", &score_rows<Lexicon, &Lexicon::measure, float>);
 
   nb::class_<Shortlist>(m, "Shortlist")
       .def("__init__",
-           [](Shortlist* self, const WordSplitter& splitter, const LineBuffers& words,
-              Array<const int32_t> languages, Array<const float> votes) {
+           [](Shortlist* self, const WordSplitter& splitter, nb::bytes spaced, Array<const int32_t> languages,
+              Array<const float> votes) {
+             const Decoded decoded(view(spaced));
+             const WordList words = languages.size() ? decoded.words() : WordList{};
              require(languages.size() == words.size() && votes.size() == words.size(), kUnequal);
              for (size_t i = 0; i < words.size(); ++i) require(languages(i) > 0, "a language is unnumbered");
-             new (self) Shortlist(splitter, Decoded(words).words(), languages.data(), votes.data());
+             new (self) Shortlist(splitter, words, languages.data(), votes.data());
            })
       .def("best", &score_rows<Shortlist, &Shortlist::best, int32_t>);
 
   nb::class_<RankedWords>(m, "RankedWords")
       .def("__init__",
-           [](RankedWords* self, const WordSplitter& splitter, const LineBuffers& words) {
-             new (self) RankedWords(splitter, Decoded(words).words());
+           [](RankedWords* self, const WordSplitter& splitter, nb::bytes spaced) {
+             new (self) RankedWords(splitter, Decoded(view(spaced)).words());
            })
       .def("match", &score_rows<RankedWords, &RankedWords::match, int32_t>);
 }

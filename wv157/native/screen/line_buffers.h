@@ -24,20 +24,19 @@ struct LineBuffers {
   }
 };
 
-// A list of words, decoded into one buffer.
+// Words with one space between each two, decoded into one buffer.
 class Decoded {
  public:
-  explicit Decoded(const LineBuffers& list) : words_(list.size()) {
-    size_t most = 0;
-    for (size_t i = 0; i < list.size(); ++i) most += list[i].size();
-    letters_.reset(new char32_t[most]);
-    char32_t* next = letters_.get();
-    for (size_t i = 0; i < list.size(); ++i) {
-      const std::string_view word = list[i];
-      const char32_t* const first = next;
-      for (const char *at = word.data(), *end = at + word.size(); at < end;) *next++ = next_code(at, end);
-      words_[i] = {first, size_t(next - first)};
+  explicit Decoded(std::string_view spaced) : letters_(new char32_t[spaced.size()]) {
+    char32_t *first = letters_.get(), *next = first;
+    for (const char *at = spaced.data(), *end = at + spaced.size(); at < end;) {
+      if (const char32_t code = next_code(at, end); code != U' ') {
+        *next++ = code;
+      } else {
+        words_.emplace_back(first, next - first), first = next;
+      }
     }
+    words_.emplace_back(first, next - first);
   }
 
   const std::vector<std::u32string_view>& words() const { return words_; }

@@ -25,6 +25,7 @@ from wv157.pipeline.corpus.deduplicate.phases import Phase
 from wv157.pipeline.corpus.deduplicate.pieces import Piece
 from wv157.pipeline.corpus.deduplicate.spread import NearSearch
 from wv157.pipeline.corpus.deduplicate.writing import ShardWriter
+from wv157.storage.streams import Finisher
 
 
 class Shuffle:
@@ -96,13 +97,15 @@ class Shuffle:
                 task, {shard: writer.verify(shard, tables.pop(shard), account) for shard in [*tables]}
             )
             return account
-        for code, group in groupby([*tables], lambda shard: locate(shard)[0]):
-            shards = {shard: writer.verify(shard, tables.pop(shard), account) for shard in group}
-            if code in self._thinned:
-                writer.write_all(shards, near_duplicates(pa.concat_tables(shards.values()), code), account)
-            else:
-                for shard, table in shards.items():
-                    writer.write(shard, table, account)
+        with Finisher() as finisher:
+            for code, group in groupby([*tables], lambda shard: locate(shard)[0]):
+                shards = {shard: writer.verify(shard, tables.pop(shard), account) for shard in group}
+                if code in self._thinned:
+                    gone = near_duplicates(pa.concat_tables(shards.values()), code)
+                    writer.write_all(shards, gone, account, finisher)
+                else:
+                    for shard, table in shards.items():
+                        writer.write(shard, table, account, finisher)
         return account
 
     def _distinct(self, task: int, account: Account) -> dict[int, pa.Table]:

@@ -18,6 +18,7 @@ from wv157.pipeline.corpus.deduplicate.account import Account
 from wv157.pipeline.corpus.deduplicate.mail import Hop, HopToSelf, route
 from wv157.pipeline.corpus.deduplicate.phases import Phase
 from wv157.pipeline.corpus.deduplicate.writing import ShardWriter
+from wv157.storage.streams import Finisher
 
 _LETTERS = pa.schema(
     [
@@ -88,9 +89,9 @@ class NearSearch:
     def _write(self, task: int) -> Account:
         kept = {subject: letters[0][1] for subject, letters in _mail(self._kept, task).items()}
         gone, account = np.isin(kept["ranks"], losers(_mail(self._verdicts[-1], task))), Account()
-        self._writer.write_all(
-            by_shard(self._text.receive(task), kept["rows"], self.homes[task]), gone, account
-        )
+        shards = by_shard(self._text.receive(task), kept["rows"], self.homes[task])
+        with Finisher() as finisher:
+            self._writer.write_all(shards, gone, account, finisher)
         return account
 
 

@@ -52,22 +52,22 @@ class ShardWriter:
             account.add(code, self._drop(shard, rejected, "verifier", account))
         return lines
 
-    def write(self, shard: int, lines: pa.Table, account: Account) -> None:
+    def write(self, shard: int, lines: pa.Table, account: Account, finisher: Finisher) -> None:
         code, number = self.sharding.locate(shard)
-        with Finisher() as finisher:
-            creating = self.draft.create(layout.corpus_shard(code, number), account.files)
-            with finisher.behind(creating) as stream:
-                write_lines(lines, stream)
-            summary = summarize(lines, self.earlier_sketches.get(code, []))
+        with finisher.behind(self.draft.create(layout.corpus_shard(code, number), account.files)) as stream:
+            write_lines(lines, stream)
+        summary = summarize(lines, self.earlier_sketches.get(code, []))
         summary.kept = self._by_input(lines)
         account.add(code, summary)
 
-    def write_all(self, shards: Mapping[int, pa.Table], near_duplicate: np.ndarray, account: Account) -> None:
+    def write_all(
+        self, shards: Mapping[int, pa.Table], near_duplicate: np.ndarray, account: Account, finisher: Finisher
+    ) -> None:
         """`near_duplicate` marks the lines that go, among those of all the `shards`."""
         for (shard, lines), gone in zip(
             shards.items(), by_table(near_duplicate, shards.values()), strict=True
         ):
-            self.write(shard, lines.filter(~gone) if gone.any() else lines, account)
+            self.write(shard, lines.filter(~gone) if gone.any() else lines, account, finisher)
             if gone.any():
                 code, losers = self.sharding.locate(shard)[0], lines.filter(gone)
                 summary = self._drop(shard, losers, near.REASON, account)
