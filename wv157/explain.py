@@ -35,7 +35,7 @@ from wv157.output.store import Store, has_records
 from wv157.report.wording import REASONS, language_name, source_name
 from wv157.sources.unit import Page
 from wv157.storage import Storage, redact
-from wv157.storage.lines import read_lines
+from wv157.storage.compression import decompressed
 from wv157.storage.parquet import read_batches
 from wv157.text.tokenize import tokenize_lines
 
@@ -192,10 +192,13 @@ def _in_tokens(store: Store, code: str, shard: str, line: str) -> Iterator[Findi
         return
     tokens = tokenize_lines([line], code, TokenSettings.recorded(step.settings), Counter())[0]
     yield Finding("tokens", tokens or "none")
-    if tokens and step.left_out_lines and step.basis.get("text") == record.corpus.summary.identity:
-        stored = read_lines(store.folder.url(layout.tokens_of_shard(shard)), store.folder.storage)
+    name, is_current = layout.tokens_of_shard(shard), step.basis.get("text") == record.corpus.summary.identity
+    if tokens and step.left_out_lines and is_current and store.folder.exists(name):
+        url = store.folder.url(name)
+        with decompressed(store.folder.storage.open(url), redact(url)) as stored:
+            is_sampled = f"{tokens}\n".encode() in stored
         left_out = f"left out by {' or '.join(step.left_out_lines)}"
-        yield Finding("training", "in the sample" if tokens in stored else left_out)
+        yield Finding("training", "in the sample" if is_sampled else left_out)
 
 
 def _near_copy(store: Store, line: str, code: str) -> Iterator[Finding]:

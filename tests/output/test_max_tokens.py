@@ -1,6 +1,7 @@
 """`--max-tokens`, in whole runs."""
 
 import gzip
+import shutil
 from collections import Counter
 
 import click
@@ -123,6 +124,12 @@ def test_explain_tells_whether_a_line_is_in_the_sample(run, out, inputs):
     run(**inputs, max_tokens=6_000, until="tokens")
     assert dict(explain(str(out), line("fr", 1000), Storage()))["training"] == "in the sample"
     assert dict(explain(str(out), line("fr", 2), Storage()))["training"] == "left out by --max-tokens"
+
+    for shard in out.glob("tokens/*/*.txt.gz"):
+        shard.write_bytes(gzip.compress(b"long " * 300_000 + b"\n" + gzip.decompress(shard.read_bytes())))
+    assert dict(explain(str(out), line("fr", 1000), Storage()))["training"] == "in the sample"
+    shutil.rmtree(out / "tokens")
+    assert "training" not in dict(explain(str(out), line("fr", 1000), Storage()))
 
 
 def test_the_seed_decides_the_sample(run, out, inputs, trained):

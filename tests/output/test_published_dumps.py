@@ -89,6 +89,20 @@ def test_prune_spares_a_language_and_its_old_dump_if_the_new_one_fails(corpus, s
     assert [*out.glob("corpus/*br/*")] and [*out.glob("_work/dumps/brwiki-20260101*.bz2")]
 
 
+def test_a_resumed_prune_spares_a_language_whose_dump_came_meanwhile(run, site, monkeypatch, out):
+    for date in ("20260101", "20260201"):
+        site.add_dump("brwiki", DUMP, date=date)
+    site.add_dump("cywiki", WELSH, date="20260101")
+    settings = site.sources | ONE_MAY_FAIL
+    run(until="tokens", dump_date="20260101", **settings)
+    stopped(run, monkeypatch, dump_date="20260201", prune=True, **settings)
+
+    second = multistream_dump("cywiki", {"Dau": "Dyma ail erthygl y gwyddoniadur rhydd."})
+    site.add_dump("cywiki", WELSH, second, date="20260201")
+    run(until="tokens", dump_date="20260201", prune=True, **settings)
+    assert [*out.glob("corpus/*cy/*")]
+
+
 def test_only_a_dump_that_matched_its_checksum_may_expand_freely(corpus, site, tmp_path, monkeypatch):
     monkeypatch.setattr(compression, "FREE_BYTES", 0)
     site.add_dump("brwiki", DUMP)

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -86,7 +87,8 @@ def test_a_killed_java_gives_one_line(site, lid176, tmp_path):
     assert "Java process ended" in error and "the same command goes on" in error
 
 
-def test_a_connection_that_ctrl_c_broke_is_no_crash():
+def test_a_connection_that_ctrl_c_broke_is_no_crash(monkeypatch):
+    monkeypatch.setattr("pyspark.SparkContext._active_spark_context", Mock())
     with pytest.raises(KeyboardInterrupt), Cluster(None, silent):
         try:
             raise KeyboardInterrupt

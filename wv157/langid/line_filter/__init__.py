@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from wv157 import languages
 from wv157.config.lid import LidSettings
-from wv157.langid.characters import NOISE, excerpts, script_mask
+from wv157.langid.characters import NOISE, excerpts, script_mask, survey
 from wv157.langid.labelling import Labelled, Labeller
 from wv157.langid.line_filter.candidates import DOUBTFUL_FIT, SURE_MARGIN, SURE_SCORE, Candidates, Choice
 from wv157.langid.line_filter.page_evidence import page_evidence
@@ -113,7 +113,13 @@ class LineFilter:
 
     def as_read(self, lines: pa.LargeStringArray, rows: np.ndarray) -> pa.LargeStringArray:
         """Under a web profile, more of a huge line adds time and no certainty. The paper's rule reads all."""
-        return excerpts(lines, rows) if isinstance(self._candidates, WebCandidates) else lines.take(rows)
+        if not isinstance(self._candidates, WebCandidates):
+            return lines.take(rows)
+        read = excerpts(lines, rows)
+        # A garbled passage may fill much of an excerpt and little of its line, which is then read whole.
+        whole = pc.binary_length(read).to_numpy() != pc.binary_length(lines).to_numpy()[rows]
+        whole[whole] = survey(read.filter(whole)).noise > 0
+        return pc.replace_with_mask(read, whole, lines.take(rows[whole])) if whole.any() else read
 
     def _is_long(self, lines: pa.LargeStringArray) -> np.ndarray:
         sizes, limit = pc.binary_length(lines).to_numpy(), self.settings.min_length

@@ -128,11 +128,11 @@ def _lacking_inputs(corpus: CorpusStep, names: Collection[str], refresh: bool) -
 
 
 def _at_fault(run: Run, ledger: Ledger) -> set[str]:
-    """The stored languages that have an input most of whose files failed. Even --prune leaves them."""
+    """The stored languages that have an input that could not be read. Even --prune leaves them."""
     unread = {
         public_names(item.name): item.units[0].language
         for key, item in ledger.inputs.items()
-        if 2 * len(by_file(ledger.tallies[key].failed)) > len({unit.name for unit in item.units})
+        if _is_unread(ledger.tallies[key], files=len({unit.name for unit in item.units}))
     }
     stored = {code: record.corpus.stats for code, record in run.store.languages.items() if record.corpus}
     return {
@@ -141,6 +141,12 @@ def _at_fault(run: Run, ledger: Ledger) -> set[str]:
         # A newer dump has another name, but the same language.
         if code in unread.values() or any(funnel.name in unread for funnel in stats.inputs)
     }
+
+
+def _is_unread(tally: InputTally, files: int) -> bool:
+    """One failure may stand for all the files, as for a wiki whose dump was not complete."""
+    failed = len(by_file(tally.failed))
+    return 2 * failed > files or (failed > 0 and not tally.lines)
 
 
 def _warn(action: str, reasons: Mapping[str, str]) -> None:

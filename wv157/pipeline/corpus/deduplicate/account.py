@@ -27,6 +27,6 @@ class Account(Receipt):
         for code in self.duplicates.keys() & steps.keys():
             for key, count in self.duplicates[code].items():
                 steps[code].summary.dropped.setdefault(key, Counter())["duplicate"] += count
-        for name, stamp in self.files.items():
+        for name, stamp in sorted(self.files.items()):  # Two threads added them.
             if step := steps.get(str(layout.shard_language(name))):
                 step.files[name] = stamp
