@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from statistics import median
 
 from benchmarks.train import phases
 from benchmarks.train.runs import OURS, header, remove, row
@@ -13,15 +14,18 @@ from benchmarks.train.texts import FOLDER
 TEXT = FOLDER / "made-up.txt"
 LAST_PHASE = "syncing and exiting"
 OUTSIDE, WHOLE = "outside the loop", "whole process"
+ROUNDS = 3
 
 
 def large():
     """`WV157_BASELINE` may name the Python of another wv157, which then gets a column too."""
     if not TEXT.exists():
         subprocess.run([sys.executable, "-m", "benchmarks.train.made_up", TEXT], check=True)
-    runs = {"wv157": _time("wv157"), "fastText CBOW": _time("fasttext")}
-    if baseline := os.environ.get("WV157_BASELINE"):
-        runs["baseline"] = _time("wv157", baseline)
+    pythons = {"wv157": sys.executable, "baseline": os.environ.get("WV157_BASELINE")}
+    # On a virtual machine, memory that has lain idle costs the first process that touches it some seconds.
+    turns = [{name: _time("wv157", path) for name, path in pythons.items() if path} for _ in range(ROUNDS)]
+    runs = {name: _medians([turn[name] for turn in turns]) for name in turns[0]}
+    runs["fastText CBOW"] = _time("fasttext")
     _print("30M tokens, 2M words, 2M buckets, 1 epoch, 2 threads", runs)
     ours = runs.pop("wv157")
     header("Their time as a multiple of ours", "trainer", phases.LOOP, OUTSIDE, WHOLE)
@@ -51,6 +55,10 @@ def _time(trainer, python=sys.executable, keep=False):
         clock, processor = end
     whole, loop = (clock - started[0], processor), seconds[phases.LOOP]
     return seconds | {OUTSIDE: (whole[0] - loop[0], whole[1] - loop[1]), WHOLE: whole}
+
+
+def _medians(runs):
+    return {phase: [median(run[phase][clock] for run in runs) for clock in (0, 1)] for phase in runs[0]}
 
 
 def _print(title, runs):
