@@ -48,9 +48,9 @@ def test_a_bin_computes_all_its_vectors_only_for_neighbours_and_only_once(monkey
     )
     model = wv157.load(BIN)
     model["police"], model.embed(["Police came."])
-    assert len(asked) == 4
+    assert asked == ["Police", "came", "."]
     model.neighbors("police"), model.neighbors("fire")
-    assert len(asked) == 6 + len(model.words)
+    assert len(asked) == 5 + len(model.words)
 
 
 def test_analogies_are_gensims():

@@ -165,7 +165,7 @@ def test_too_many_workers_for_the_memory_are_named(run, wet, monkeypatch, caplog
     monkeypatch.setattr(memory, "FULL_TASK_BYTES", 100)
     monkeypatch.setattr(memory, "machine_memory", lambda: 4 * 10**9)
     run(wet=wet["en"], until="corpus")
-    assert caplog.text.count("8 workers may need 6.2 GB of memory, and this run can have 4.0 GB") == 1
+    assert caplog.text.count("8 workers may need 6.6 GB of memory, and this run can have 4.0 GB") == 1
     assert "local[4]" in caplog.text
 
 
