@@ -1,4 +1,5 @@
 import random
+import weakref
 from itertools import pairwise
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 
 from wv157.errors import InputError
 from wv157.output.folder import Folder
-from wv157.pipeline.corpus.deduplicate import _lanes
+from wv157.pipeline.corpus.deduplicate import _lanes, spread
 from wv157.pipeline.corpus.deduplicate.mail import Hop, LostMail, route
 from wv157.storage import Storage
 
@@ -74,3 +75,12 @@ def test_a_file_that_is_out_of_reach_is_not_taken_for_damaged(draft, monkeypatch
     monkeypatch.setattr(Storage, "read", fail)
     with pytest.raises(InputError, match="503"):
         hop.receive(0)
+
+
+def test_a_worker_holds_on_to_nothing_that_it_has_sent(draft):
+    hop, ranks = Hop(draft, "x", spread._LETTERS, 1, 1), np.arange(1000, dtype=np.uint64)
+    sent = weakref.ref(ranks)
+    spread._post(hop, 0, [(0, "ranks", ranks)])
+    del ranks
+    assert sent() is None
+    assert spread._mail(hop, 0)["ranks"][0][1].tolist() == [*range(1000)]

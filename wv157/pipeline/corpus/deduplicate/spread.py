@@ -107,13 +107,10 @@ def _relay(inbox: Hop, outbox: Hop, task: int) -> None:
 
 
 def _post(hop: Hop, sender: int, outbox: Iterable[tuple[int, str, np.ndarray]]) -> None:
-    letters = [(receiver, sender, subject, _bytes_of(content)) for receiver, subject, content in outbox]
+    # A copy, since PyArrow never lets go of a memoryview that it has converted.
+    letters = [(receiver, sender, subject, content.tobytes()) for receiver, subject, content in outbox]
     columns = [*map(list, zip(*letters, strict=True))] or [[]] * len(_LETTERS)
     _send_letters(hop, sender, pa.table(columns, _LETTERS))
-
-
-def _bytes_of(content: np.ndarray) -> memoryview:
-    return np.ascontiguousarray(content).reshape(-1).view(np.uint8).data
 
 
 def _send_letters(hop: Hop, sender: int, letters: pa.Table) -> None:
