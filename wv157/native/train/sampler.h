@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "model.h"
-#include "random.h"
+#include "negatives.h"
 
 namespace wv157 {
 
@@ -31,6 +31,7 @@ class Sampler {
     span.words.resize(length);
     span.radii.resize(length);
     span.outputs.clear();
+    NegativeSampler::Runs runs;
     for (int i = 0; i < length; i++) {
       if (span.words[i] == Span::kGap) continue;
       // The positional model keeps the whole window: a random radius blurs what each position learns.
@@ -39,7 +40,7 @@ class Sampler {
       for (int j = std::max(i - radius, 0); j <= std::min(i + radius, length - 1); j++) {
         if (j == i || span.words[j] == Span::kGap) continue;
         const bool skipgram = model_.architecture == Architecture::skipgram;
-        add_prediction(span.outputs, span.words[skipgram ? j : i], random);
+        add_prediction(span.outputs, span.words[skipgram ? j : i], random, runs);
         if (!skipgram) break;
       }
     }
@@ -50,7 +51,7 @@ class Sampler {
   // Only a line of many hundred words is cut; fastText cuts at 1,024 too.
   static constexpr int kShortestSpan = 512, kLongestSpan = 1536;
 
-  void add_prediction(std::vector<int32_t>& outputs, int32_t target, Random& random) const {
+  void add_prediction(std::vector<int32_t>& outputs, int32_t target, Random& random, NegativeSampler::Runs& runs) const {
     const size_t first = outputs.size(), size = model_.negatives + 1;
     const int fresh = fresh_negatives(model_);
     outputs.push_back(target);
@@ -58,7 +59,7 @@ class Sampler {
       // Each reused negative comes from a different earlier prediction, so that no two get the same set.
       const size_t back = (2 * model_.window + k - fresh) * size + fresh;
       int32_t word = k > fresh && first + k >= back ? outputs[first + k - back] : target;
-      while (word == target) word = negatives_.draw(random);
+      while (word == target) word = negatives_.draw(random, runs);
       outputs.push_back(word);
     }
   }
