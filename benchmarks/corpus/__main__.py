@@ -1,7 +1,7 @@
 """python -m benchmarks.corpus [peers] [identify] [scale] [plan] [listing] [shuffle]
 
 `prepare` only builds the inputs and the peers. `quick` is `peers` without the two slow ones.
-`whole` runs 2 and 20 GB to vectors, and needs 55 GB of disk. `kills` kills each stage, and resumes it.
+`whole` runs 2 and 20 GB to vectors, and needs 45 GB of disk. `kills` kills each stage, and resumes it.
 """
 
 import json

@@ -28,7 +28,7 @@ def largest_error(drawn, counts):
 @pytest.mark.parametrize(
     "counts",
     [SORTED, np.append(SORTED, [4] * 3), np.random.default_rng(0).permutation(SORTED)],
-    ids=["sorted", "cut within a count", "unsorted"],
+    ids=["in runs", "too few of the last count for runs", "unsorted, so without runs"],
 )
 @pytest.mark.parametrize("length", [10, 1500])
 def test_each_word_keeps_its_chance_in_short_and_long_spans(counts, length):

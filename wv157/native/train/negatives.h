@@ -69,7 +69,7 @@ class NegativeSampler {
   };
 
   static constexpr int kRunLength = 8;
-  // Runs take turns, so that neighbouring words are not negatives for the same context.
+  // Runs take turns, so that neighbouring words are seldom negatives for the same context.
   static constexpr int kOpenRuns = 32;
   // The rows of so many words are quick to find.
   static constexpr int32_t kLeastSingleWords = 1 << 16;
