@@ -82,10 +82,12 @@ def beside_peers(chosen=tuple(PEERS)):
         "wv157 --preset paper": tables(FILES, preset="paper"),
         "wv157, default filters": tables(FILES),
     }
-    # The script is the nearest peer, so it takes turns with ours. The slow ones run once.
-    rounds, script_runs = [], []
-    for _ in range(ROUNDS):
-        script_runs.append(fresh_run([*commands["plain script"], *files]))
+    # The peers take turns with ours, but the slowest runs once.
+    rounds, peer_runs = [], {name: [] for name in commands}
+    for turn in range(ROUNDS):
+        for name, command in commands.items():
+            if name != "datatrove" or not turn:
+                peer_runs[name].append(fresh_run([*command, *files]))
         rounds.append([*map(ours, ways.values())])
     paper = statistics.median(runs[0]["total_seconds"] for runs in rounds)
     header(f"{FILES * FILE_BYTES // 10**6} MB of WET", "seconds", "times ours", "kept", "start-up seconds")
@@ -98,8 +100,7 @@ def beside_peers(chosen=tuple(PEERS)):
     for name, runs in zip(ways, zip(*rounds, strict=True), strict=True):
         start_up = statistics.median(run["start_up"] for run in runs)
         timed_row(name, [run["total_seconds"] for run in runs], runs[0]["kept"], f"{start_up:.1f}")
-    for name, command in commands.items():
-        runs = script_runs if name == "plain script" else [fresh_run([*command, *files])]
+    for name, runs in peer_runs.items():
         timed_row(name, [seconds for seconds, _ in runs], runs[0][1])
 
 
