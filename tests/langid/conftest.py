@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from gensim.test.utils import datapath
 
+from tests.langid.flores import KNOWN, SMALL, WEB
 from tests.support.fixtures import s3, site, storage  # noqa: F401
 from tests.support.icu_text import icu_lines
 from tests.support.real_data import read_flores
@@ -13,6 +14,7 @@ from wv157.config.lid import LidSettings
 from wv157.langid.calibrate import calibrate
 from wv157.langid.characters import to_arrow
 from wv157.langid.line_filter import LineFilter
+from wv157.langid.trusted_text import fold_dialects
 from wv157.languages import from_iso
 
 LINES = 900
@@ -76,3 +78,13 @@ def fates(lid176):
 @pytest.fixture(scope="session")
 def share(fates):
     return lambda fate, lines, *args, **options: fates(lines, *args, **options).count(fate) / len(lines)
+
+
+@pytest.fixture(scope="session")
+def web_text(flores_dev):
+    return {code: flores_dev[code][:KNOWN] for code in (*WEB, *SMALL)}
+
+
+@pytest.fixture(scope="session")
+def web_profile(lid176, web_text):
+    return calibrate(lid176, {}, LidSettings(), base=fold_dialects(web_text, ()))
