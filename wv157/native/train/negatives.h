@@ -75,7 +75,7 @@ class NegativeSampler {
   static constexpr int32_t kLeastSingleWords = 1 << 16;
 
  public:
-  // What one thread's draws remember.
+  // What the draws for one span remember.
   class Runs {
     friend NegativeSampler;
     struct Run {
